@@ -1,0 +1,3 @@
+from rocewatch.cli import main
+
+main()

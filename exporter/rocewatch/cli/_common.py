@@ -1,0 +1,52 @@
+"""Options and exit statuses that commands share."""
+
+from __future__ import annotations
+
+import enum
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from rocewatch.exporters.daemon import Address
+
+Callback = TypeVar("Callback", bound=Callable[..., Any])
+
+
+class Exit(enum.IntEnum):
+    OK = 0
+    FOUND = 1
+    BAD_INPUT = 2
+    TOO_LITTLE_DATA = 3
+
+
+def config_option(required: bool = False) -> Callable[[Callback], Callback]:
+    return click.option(
+        "--config", "config_path", type=click.Path(path_type=Path), required=required, help="The configuration file."
+    )
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def listen_option(port: int) -> Callable[[Callback], Callback]:
+    return click.option(
+        "--listen",
+        default=f":{port}",
+        show_default=True,
+        metavar="ADDRESS:PORT",
+        callback=_address,
+        help="Where to serve; no address means all of them.",
+    )
+
+
+def _address(ctx: click.Context, param: click.Parameter, text: str) -> Address:
+    from rocewatch.exporters.daemon import Address
+
+    found = re.fullmatch(r"(?:\[(.+)\]|([^:]*)):(\d{1,5})", text)
+    if not found or int(found[3]) > 65535:
+        raise click.BadParameter("expected ADDRESS:PORT, such as 127.0.0.1:14791, [::1]:14791 or :14791")
+    return Address(found[1] or found[2], int(found[3]))

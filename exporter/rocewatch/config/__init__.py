@@ -1,0 +1,1 @@
+"""The one YAML format that every command reads."""

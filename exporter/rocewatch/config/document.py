@@ -1,0 +1,142 @@
+"""Read a YAML file into a model, with errors that give the file and the line."""
+
+import difflib
+import typing
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from rocewatch.config.types import Location, Misplaced
+from rocewatch.errors import ConfigError
+from rocewatch.text import decode, printable
+
+MAX_BYTES = 16 * 2**20
+MAX_NODES = 1_000_000
+MAX_DEPTH = 20
+_MAX_ERRORS = 20
+_MERGE = "tag:yaml.org,2002:merge"
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ConfigError(f"{path}: cannot read it: {error.strerror}") from None
+    if len(raw) > MAX_BYTES:
+        raise ConfigError(f"{path}: larger than {MAX_BYTES // 2**20} MiB")
+    return decode(raw)
+
+
+class Document:
+    """A YAML or JSON file whose scalars stay text until a model types them: `010` and `no` can be names."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lines: dict[Location, int] = {}
+        try:
+            root = yaml.compose(read_text(path), yaml.SafeLoader)
+        except yaml.MarkedYAMLError as error:
+            # PyYAML's own text quotes the line, which may hold a secret.
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise ConfigError(f"{path}:{line}: not valid YAML: {printable(error.problem or '')}") from None
+        except yaml.YAMLError:
+            raise ConfigError(f"{path}: not valid YAML: it holds control characters") from None
+        except RecursionError:
+            raise ConfigError(f"{path}: nested more than {MAX_DEPTH} deep") from None
+        self._nodes = 0
+        self.data: Any = None if root is None else self._build(root, ())
+
+    def place(self, at: Location) -> str:
+        """`file:line` of the entry at `at`, or of the nearest one around it."""
+        known: Location = ()
+        for step in at:
+            if (*known, step) in self._lines:
+                known = (*known, step)
+        return f"{self.path}:{self._lines.get(known, 1)}"
+
+    def validate(self, model: type[Model]) -> Model:
+        try:
+            return model.model_validate({} if self.data is None else self.data, context={"folder": self.path.parent})
+        except ValidationError as error:
+            problems = [explain(model, details) for details in error.errors()[:_MAX_ERRORS]]
+            raise ConfigError("\n".join(f"{self.place(at)}: {text}" for at, text in problems)) from None
+
+    def _build(self, node: yaml.Node, at: Location) -> Any:
+        self._nodes += 1
+        if len(at) > MAX_DEPTH or self._nodes > MAX_NODES:
+            raise ConfigError(f"{self.place(at)}: more than {MAX_DEPTH} levels or {MAX_NODES:,} values")
+        if isinstance(node, yaml.MappingNode):
+            return self._build_mapping(node, at)
+        if isinstance(node, yaml.SequenceNode):
+            for index, item in enumerate(node.value):
+                self._lines[(*at, index)] = item.start_mark.line + 1
+            return [self._build(item, (*at, index)) for index, item in enumerate(node.value)]
+        return None if node.tag.endswith(":null") else node.value
+
+    def _build_mapping(self, node: yaml.MappingNode, at: Location) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for key, value in node.value:
+            place = f"{self.path}:{key.start_mark.line + 1}"
+            if key.tag == _MERGE:
+                for source in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    if not isinstance(source, yaml.MappingNode) or source is node:
+                        raise ConfigError(f"{place}: << takes another mapping")
+                    merged = self._build(source, (*at, "<<")) | merged
+                continue
+            if not isinstance(key, yaml.ScalarNode):
+                raise ConfigError(f"{place}: a key must be plain text")
+            if key.value in own:
+                first = self._lines[(*at, key.value)]
+                raise ConfigError(f"{place}: key '{printable(key.value)}' is given twice; first on line {first}")
+            self._lines[(*at, key.value)] = key.start_mark.line + 1
+            own[key.value] = self._build(value, (*at, key.value))
+        return merged | own
+
+
+def explain(model: type[BaseModel], details: ErrorDetails) -> tuple[Location, str]:
+    """Where a validation error lies, and what to tell the user. The value is never repeated: it may be a secret."""
+    at: Location = details["loc"]
+    message = details["msg"]
+    cause = details.get("ctx", {}).get("error")
+    if details["type"] == "extra_forbidden":
+        nearest = difflib.get_close_matches(str(at[-1]).lower(), _keys_at(model, at[:-1]), n=1, cutoff=0)
+        hint = f"; did you mean '{nearest[0]}'?" if nearest else ""
+        inside = f" in {_dotted(at[:-1])}" if at[:-1] else ""
+        return at, f"unknown key '{printable(str(at[-1]), 60)}'{inside}{hint}"
+    if isinstance(cause, ValueError):
+        at, message = at + (cause.at if isinstance(cause, Misplaced) else ()), str(cause)
+    elif details["type"] in ("model_type", "dict_type"):
+        message = "expected keys and values"
+    elif details["type"] in ("tuple_type", "list_type"):
+        message = "expected a list"
+    elif details["type"] == "missing":
+        message = "is required"
+    else:
+        message = message[0].lower() + message[1:]
+    return at, f"{_dotted(at)}: {message}" if at else message
+
+
+def _dotted(at: Location) -> str:
+    return printable("".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in at).lstrip("."))
+
+
+def _keys_at(model: type[BaseModel], at: Location) -> list[str]:
+    for step in at:
+        if isinstance(step, str) and step in model.model_fields:
+            model = next(_models_in(model.model_fields[step].annotation), model)
+    return list(model.model_fields)
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if typing.get_origin(annotation) is None and isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in typing.get_args(annotation):
+        yield from _models_in(argument)

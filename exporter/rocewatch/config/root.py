@@ -1,0 +1,19 @@
+"""The whole configuration file."""
+
+from pathlib import Path
+
+from rocewatch.config.document import Document
+from rocewatch.config.fabric import Intent
+from rocewatch.config.node import NodeConfig
+from rocewatch.config.switches import SwitchSections
+from rocewatch.config.thresholds import Thresholds
+
+
+class Config(SwitchSections):
+    fabric: Intent = Intent()
+    thresholds: Thresholds = Thresholds()
+    node: NodeConfig = NodeConfig()
+
+
+def load_config(path: Path | None) -> Config:
+    return Config() if path is None else Document(path).validate(Config)

@@ -1,0 +1,7 @@
+"""The `thresholds` section."""
+
+from rocewatch.config.types import Section
+
+
+class Thresholds(Section):
+    pass

@@ -1,0 +1,35 @@
+"""Every failure that a user should read as a message, not as a traceback."""
+
+
+class RocewatchError(Exception):
+    """The root. Its text names the cause and the place."""
+
+
+class ConfigError(RocewatchError):
+    pass
+
+
+class CommandError(RocewatchError):
+    """A device command gave no readings. `reason` is exported as a label value."""
+
+    reason = "failed"
+
+
+class Unsupported(CommandError):
+    reason = "unsupported"
+
+
+class Refused(CommandError):
+    reason = "refused"
+
+
+class Busy(CommandError):
+    reason = "busy"
+
+
+class TimedOut(CommandError):
+    reason = "timeout"
+
+
+class UnknownLayout(CommandError):
+    reason = "unknown-layout"

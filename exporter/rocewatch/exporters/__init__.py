@@ -1,0 +1,1 @@
+"""Scheduling, deadlines, counter wraps, the cache and HTTP."""

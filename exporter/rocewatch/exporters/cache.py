@@ -1,0 +1,85 @@
+"""What one device last said, ready to serve."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from rocewatch.config.fabric import Intent
+from rocewatch.errors import CommandError
+from rocewatch.exporters.selection import Selection
+from rocewatch.metrics import health
+from rocewatch.metrics.exposition import render
+from rocewatch.metrics.model import Reading
+from rocewatch.platforms import Role
+from rocewatch.text import printable
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One run of one command. A failed run has no readings, so its series vanish.
+
+    `read_at` comes from `clock.now()`. `port` is set on hosts, where each NIC is read by itself.
+    """
+
+    command: str
+    collectors: tuple[str, ...]
+    read_at: float
+    duration: float
+    readings: Sequence[Reading] = ()
+    error: CommandError | None = None
+    port: str = ""
+
+    def health(self) -> Iterator[Reading]:
+        for collector in self.collectors:
+            labels = {"port": self.port, "collector": collector}
+            yield health.COLLECTOR_SUCCESS.of(self.error is None, **labels)
+            yield health.COLLECTOR_DURATION.of(round(self.duration, 4), **labels)
+            if self.error is None:
+                yield health.COLLECTOR_CLOCK.of(round(self.read_at, 4), **labels)
+            else:
+                yield health.COLLECTOR_ERROR.of(1, command=self.command, reason=self.error.reason, **labels)
+
+
+class DeviceCache:
+    """Holds the latest outcome of each command, and logs a failure once, not on every poll."""
+
+    def __init__(self, role: Role, device: str, intent: Intent) -> None:
+        self.role = role
+        self.device = device
+        self._intent = intent
+        self._selection = Selection(intent)
+        self._outcomes: dict[tuple[str, tuple[str, ...]], Outcome] = {}
+        self._logged: dict[tuple[str, tuple[str, ...]], str] = {}
+
+    def follow(self, intent: Intent) -> None:
+        self._intent = intent
+        self._selection.follow(intent)
+
+    def record(self, outcome: Outcome) -> None:
+        key = (outcome.port, outcome.collectors)
+        self._outcomes[key] = outcome
+        place = printable(f"{self.device} {outcome.port}".rstrip())
+        if outcome.error is None:
+            if self._logged.pop(key, None):
+                log.info("%s: `%s` works again", place, outcome.command)
+        elif self._logged.get(key) != outcome.error.reason:
+            self._logged[key] = outcome.error.reason
+            log.warning("%s: `%s`: %s: %s", place, outcome.command, outcome.error.reason, printable(str(outcome.error)))
+
+    def forget(self, port: str | None = None) -> None:
+        """Drop one port's outcomes, or all of them."""
+        self._outcomes = {key: kept for key, kept in self._outcomes.items() if port not in (None, kept.port)}
+
+    def readings(self) -> list[Reading]:
+        return [reading for outcome in self._outcomes.values() for reading in outcome.readings]
+
+    def failures(self) -> list[Outcome]:
+        return [outcome for outcome in self._outcomes.values() if outcome.error]
+
+    def page(self, up: bool, extra: Iterable[Reading] = ()) -> bytes:
+        readings = [health.DEVICE_UP.of(up), *self._selection.keep(self.readings()), *self._intent.readings(), *extra]
+        for outcome in self._outcomes.values():
+            readings.extend(outcome.health())
+        return render(readings, {"role": self.role, "device": self.device})

@@ -1,0 +1,115 @@
+"""What every daemon shares: the HTTP server, health routes, reload and a clean stop."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import signal
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from aiohttp import web
+
+from rocewatch import __version__
+from rocewatch.config.root import Config, load_config
+from rocewatch.errors import RocewatchError
+from rocewatch.metrics import health
+from rocewatch.metrics.exposition import CONTENT_TYPE, render
+
+log = logging.getLogger(__name__)
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+
+class Service(Protocol):
+    component: str
+
+    async def run(self) -> None:
+        """Work until cancelled, then clean up."""
+
+    def reload(self, config: Config) -> None:
+        """Take up `config`, or raise RocewatchError and change nothing."""
+
+    def ready(self) -> bool: ...
+
+    def metrics(self, request: web.Request) -> bytes:
+        """The page for `/metrics`. A request with no `target` also gets the daemon's own health."""
+
+    def routes(self) -> Iterable[web.RouteDef]:
+        """Routes beyond `/metrics` and the health checks."""
+
+
+class Daemon:
+    def __init__(self, service: Service, config_path: Path | None) -> None:
+        self._service = service
+        self._config_path = config_path
+        self._reloaded = True
+
+    async def serve(self, listen: Address) -> None:
+        """Serve until SIGTERM or SIGINT. SIGHUP reloads."""
+        loop = asyncio.get_running_loop()
+        runner = web.AppRunner(self.application(), access_log=None, shutdown_timeout=1)
+        await runner.setup()
+        try:
+            await self._listen(runner, listen)
+            work = asyncio.create_task(self._service.run())
+            loop.add_signal_handler(signal.SIGHUP, self.reload)
+            for stop in (signal.SIGTERM, signal.SIGINT):
+                loop.add_signal_handler(stop, work.cancel)
+            with contextlib.suppress(asyncio.CancelledError):
+                await work
+        finally:
+            await runner.cleanup()
+
+    def reload(self) -> None:
+        try:
+            self._service.reload(load_config(self._config_path))
+        except RocewatchError as error:
+            self._reloaded = False
+            log.error("reload refused, the old configuration stays: %s", error)
+        else:
+            self._reloaded = True
+            log.info("configuration reloaded")
+
+    def application(self) -> web.Application:
+        application = web.Application()
+        application.add_routes([web.get("/metrics", self._metrics), web.get("/-/healthy", self._healthy)])
+        application.add_routes([web.get("/-/ready", self._ready), *self._service.routes()])
+        if not any(resource.canonical == "/" for resource in application.router.resources()):
+            application.add_routes([web.get("/", self._index)])
+        return application
+
+    async def _listen(self, runner: web.AppRunner, listen: Address) -> None:
+        try:
+            await web.TCPSite(runner, listen.host or None, listen.port).start()
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+            raise RocewatchError(f"cannot listen on {listen.host}:{listen.port}: {cause}") from None
+        log.info("rocewatch %s listening on %s:%d", self._service.component, listen.host, runner.addresses[0][1])
+
+    async def _metrics(self, request: web.Request) -> web.Response:
+        page = self._service.metrics(request)
+        if "target" not in request.query:
+            component = self._service.component
+            page += render(
+                [
+                    health.BUILD_INFO.of(1, component=component, version=__version__),
+                    health.CONFIG_RELOAD_SUCCESS.of(self._reloaded, component=component),
+                ]
+            )
+        return web.Response(body=page, headers={"Content-Type": CONTENT_TYPE})
+
+    async def _index(self, request: web.Request) -> web.Response:
+        return web.Response(text=f"rocewatch {self._service.component} {__version__}: see /metrics\n")
+
+    async def _healthy(self, request: web.Request) -> web.Response:
+        return web.Response(text="healthy\n")
+
+    async def _ready(self, request: web.Request) -> web.Response:
+        if self._service.ready():
+            return web.Response(text="ready\n")
+        return web.Response(status=503, text="not ready: the first poll has not ended\n")

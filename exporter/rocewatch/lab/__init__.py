@@ -1,0 +1,1 @@
+"""A simulated fabric, its fake devices and the demo. Only the demo command imports it."""

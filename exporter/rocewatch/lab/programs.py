@@ -1,0 +1,65 @@
+"""Find the real servers: on PATH, or unpacked from Debian's packages into the user's cache, without root."""
+
+import fcntl
+import logging
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from rocewatch.errors import RocewatchError
+
+log = logging.getLogger(__name__)
+
+# Each program's Debian package, and the name that it has there.
+_DEBIAN = {
+    "prometheus": ("prometheus", "prometheus"),
+    "promtool": ("prometheus", "promtool"),
+    "alertmanager": ("prometheus-alertmanager", "prometheus-alertmanager"),
+    "amtool": ("prometheus-alertmanager", "amtool"),
+}
+
+
+class MissingProgram(RocewatchError):
+    pass
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rocewatch"
+
+
+def find(program: str) -> Path:
+    package, debian_name = _DEBIAN[program]
+    if on_path := shutil.which(program) or shutil.which(debian_name):
+        return Path(on_path)
+    root = cache_folder() / package
+    if not root.is_dir():
+        try:
+            _unpack(package, root)
+        except (OSError, subprocess.SubprocessError) as error:
+            cause = (getattr(error, "stderr", None) or str(error)).strip().splitlines()[-1]
+            raise MissingProgram(
+                f"{program} is not on PATH, and Debian's package {package} could not be unpacked ({cause}). "
+                f"Install {program} with your package manager or from https://prometheus.io/download/, "
+                "and put it on PATH."
+            ) from None
+    return root / "usr" / "bin" / debian_name
+
+
+def _unpack(package: str, root: Path) -> None:
+    root.parent.mkdir(parents=True, exist_ok=True)
+    with (root.parent / "lock").open("w") as lock, tempfile.TemporaryDirectory(dir=root.parent) as scratch:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if root.is_dir():
+            return
+        log.info("unpacking Debian's %s into %s", package, root)
+        # Package lists of our own: a new machine has none, and only root may fetch the system's.
+        lists = root.parent / "apt-lists"
+        (lists / "partial").mkdir(parents=True, exist_ok=True)
+        apt = ["apt-get", "-q", "-o", f"Dir::State::Lists={lists}", "-o", f"Dir::Cache={scratch}"]
+        for step in ([*apt, "update"], [*apt, "download", package]):
+            subprocess.run(step, cwd=scratch, check=True, capture_output=True, text=True, timeout=600)
+        archive = next(Path(scratch).glob("*.deb"))
+        subprocess.run(["dpkg", "-x", archive, "root"], cwd=scratch, check=True, capture_output=True, text=True)
+        Path(scratch, "root").rename(root)

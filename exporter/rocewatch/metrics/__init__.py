@@ -1,0 +1,1 @@
+"""The catalogue: each metric's name, type, labels and help, once."""

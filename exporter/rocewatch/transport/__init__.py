@@ -1,0 +1,1 @@
+"""Running a process, holding an SSH session, asking a server. No parsing."""
