@@ -1,8 +1,20 @@
 """The `node` section."""
 
-from rocewatch.config.types import Duration, Section
+from pydantic import Field
+
+from rocewatch.config.types import Duration, FilePath, Section
+
+_POLLS_PER_SLOW_POLL = 6
 
 
 class NodeConfig(Section):
-    name: str | None = None
+    name: str | None = Field(default=None, min_length=1)
     interval: Duration = 10
+    slow_interval: Duration | None = None
+    timeout: Duration = 8
+    hccn_tool: FilePath | None = None
+    npu_smi: FilePath | None = None
+
+    @property
+    def slow_seconds(self) -> float:
+        return self.slow_interval or _POLLS_PER_SLOW_POLL * self.interval

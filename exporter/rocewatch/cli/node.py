@@ -1,0 +1,46 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rocewatch.cli._common import Exit, config_option, listen_option
+
+if TYPE_CHECKING:
+    from rocewatch.exporters.daemon import Address
+
+
+@click.command()
+@config_option()
+@listen_option(14791)
+@click.option("--once", is_flag=True, help="Poll once, print the metrics and exit.")
+@click.pass_context
+def command(ctx: click.Context, config_path: Path | None, listen: Address, once: bool) -> None:
+    """Export the RoCE counters and settings of this host's NPUs."""
+    import asyncio
+    import signal
+
+    from rocewatch.config.root import load_config
+    from rocewatch.exporters.daemon import Daemon
+    from rocewatch.exporters.node import NodeExporter
+
+    exporter = NodeExporter(load_config(config_path))
+    if not once:
+        asyncio.run(Daemon(exporter, config_path).serve(listen))
+        return
+
+    async def poll() -> None:
+        # The tools run in process groups of their own, so a signal that ended only us would leave them behind.
+        work = asyncio.create_task(exporter.once())
+        for stop in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(stop, work.cancel)
+        await work
+
+    try:
+        asyncio.run(poll())
+    except asyncio.CancelledError:
+        click.echo("rocewatch: stopped before the poll ended", err=True)
+        ctx.exit(Exit.TOO_LITTLE_DATA)
+    click.echo(exporter.page(), nl=False)
+    ctx.exit(Exit.OK if exporter.has_readings() else Exit.TOO_LITTLE_DATA)
