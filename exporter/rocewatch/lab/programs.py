@@ -20,6 +20,18 @@ _DEBIAN = {
     "amtool": ("prometheus-alertmanager", "amtool"),
 }
 
+# Debian's Prometheus draws its pages with these. The server runs without them.
+_WEB_ASSETS = {
+    "prometheus": (
+        "fonts-glyphicons-halflings",
+        *(
+            f"libjs-{name}"
+            for name in ("bootstrap4", "d3", "eonasdan-bootstrap-datetimepicker", "jquery", "jquery-hotkeys")
+        ),
+        *(f"libjs-{name}" for name in ("moment", "moment-timezone", "mustache", "popper.js", "rickshaw")),
+    )
+}
+
 
 class MissingProgram(RocewatchError):
     pass
@@ -60,6 +72,8 @@ def _unpack(package: str, root: Path) -> None:
         apt = ["apt-get", "-q", "-o", f"Dir::State::Lists={lists}", "-o", f"Dir::Cache={scratch}"]
         for step in ([*apt, "update"], [*apt, "download", package]):
             subprocess.run(step, cwd=scratch, check=True, capture_output=True, text=True, timeout=600)
-        archive = next(Path(scratch).glob("*.deb"))
-        subprocess.run(["dpkg", "-x", archive, "root"], cwd=scratch, check=True, capture_output=True, text=True)
+        if package in _WEB_ASSETS:
+            subprocess.run([*apt, "download", *_WEB_ASSETS[package]], cwd=scratch, capture_output=True, timeout=600)
+        for archive in Path(scratch).glob("*.deb"):
+            subprocess.run(["dpkg", "-x", archive, "root"], cwd=scratch, check=True, capture_output=True, text=True)
         Path(scratch, "root").rename(root)

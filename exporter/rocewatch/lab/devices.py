@@ -1,0 +1,104 @@
+"""Put the simulated devices where exporters can reach them, and write the configuration that a user would."""
+
+import asyncio
+import contextlib
+import functools
+import secrets
+import shlex
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rocewatch.config.thresholds import Thresholds
+from rocewatch.lab import ascend, cloudengine, topology
+from rocewatch.lab.ssh_server import FakeSwitchServer
+from rocewatch.lab.world import World
+
+POLL_SECONDS = 2
+_SLOW_POLL_SECONDS = 20
+_TOOLS = {"hccn_tool": ascend.hccn_tool, "npu-smi": ascend.npu_smi}
+
+# Bash and its built-ins, because a Python process for each call would cost more than the rest of the stack.
+_TOOL_SCRIPT = """#!/usr/bin/env bash
+exec 3<>/dev/tcp/127.0.0.1/{port} || exit 1
+echo {prefix} "$*" >&3
+read -r status <&3
+IFS= read -r -d '' text <&3
+if [ "$status" = 0 ]; then printf %s "$text"; else printf %s "$text" >&2; fi
+exit "$status"
+"""
+
+
+@dataclass(frozen=True)
+class Configs:
+    switches: Path
+    hosts: dict[str, Path]
+
+
+@contextlib.asynccontextmanager
+async def serve_devices(world: World, folder: Path, thresholds: Thresholds) -> AsyncIterator[Configs]:
+    async with contextlib.AsyncExitStack() as stack:
+        tools = await asyncio.start_server(functools.partial(_answer_tool, world), "127.0.0.1", 0, backlog=1024)
+        stack.callback(tools.close)
+        password = secrets.token_urlsafe()
+        servers = []
+        for name in world.fabric.switches:
+            answer = functools.partial(cloudengine.display, world, name)
+            # The spines play a read-only account, which may not turn the pager off.
+            server = FakeSwitchServer(name, answer, password=password, allows_screen_length=name in world.fabric.leaves)
+            await server.start()
+            stack.push_async_callback(server.stop)
+            servers.append(server)
+        tool_port = tools.sockets[0].getsockname()[1]
+        hosts = {host: _write_host(folder / host, tool_port) for host in world.fabric.hosts}
+        yield Configs(_write_switches(folder, servers, thresholds), hosts)
+
+
+async def _answer_tool(world: World, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    with contextlib.closing(writer), contextlib.suppress(ConnectionError, ValueError, KeyError):
+        host, tool, *arguments = (await reader.readline()).decode().split()
+        reply = _TOOLS[tool](world, host, arguments)
+        writer.write(f"{reply.status}\n{reply.text}".encode())
+
+
+def _write_host(folder: Path, tool_port: int) -> Path:
+    folder.mkdir(parents=True)
+    for tool in _TOOLS:
+        (folder / tool).write_text(_TOOL_SCRIPT.format(port=tool_port, prefix=shlex.join([folder.name, tool])))
+        (folder / tool).chmod(0o755)
+    tools = {"hccn_tool": str(folder / "hccn_tool"), "npu_smi": str(folder / "npu-smi")}
+    return _write_config(folder, node={"name": folder.name, **_intervals(), **tools})
+
+
+def _write_switches(folder: Path, servers: list[FakeSwitchServer], thresholds: Thresholds) -> Path:
+    (folder / "known_hosts").write_text("".join(f"{server.known_hosts_line}\n" for server in servers))
+    (folder / "password").touch(mode=0o600)
+    (folder / "password").write_text(servers[0].password)
+    return _write_config(
+        folder,
+        thresholds=thresholds.model_dump(mode="json", exclude_defaults=True),
+        credentials={"monitor": {"username": servers[0].username, "password_file": "password"}},
+        switch_defaults={"platform": "cloudengine", "credential": "monitor", "known_hosts": "known_hosts"}
+        | _intervals(),
+        switches=[{"name": server.name, "address": "127.0.0.1", "port": server.port} for server in servers],
+    )
+
+
+def _intervals() -> dict[str, str]:
+    return {"interval": f"{POLL_SECONDS}s", "slow_interval": f"{_SLOW_POLL_SECONDS}s"}
+
+
+def _write_config(folder: Path, **sections: Any) -> Path:
+    intent = {
+        "data": {"dscp": topology.DATA_DSCP, "priority": topology.DATA_PRIORITY},
+        "cnp": {"dscp": topology.CNP_DSCP, "priority": topology.CNP_PRIORITY},
+        "dcqcn": True,
+        "mtu": topology.MTU,
+        "host_speed": "100G",
+    }
+    path = folder / "rocewatch.yml"
+    path.write_text(yaml.safe_dump({"fabric": intent, **sections}, sort_keys=False))
+    return path

@@ -1,0 +1,80 @@
+"""Scenarios. Each changes settings and offers flows; the counters follow from the model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from rocewatch.lab.fluid import Flow
+from rocewatch.lab.topology import KB, Fabric, Port
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A training step computes, then communicates. A job that hangs never gets back to computing."""
+
+    summary: str
+    build: Callable[[Fabric], list[Flow]]
+    compute_seconds: float = 0.5
+    communicate_seconds: tuple[float, ...] = (0.7,)
+    least_spines: int = 1
+
+
+def _spread(fabric: Fabric, source: Port, target: Port, load: float) -> list[Flow]:
+    """Traffic that the hash deals evenly over the spines."""
+    paths = 1 if source.peer.device == target.peer.device else len(fabric.spines)
+    return [Flow(fabric.route(source, target, spine), load / paths) for spine in range(paths)]
+
+
+def _ring(fabric: Fabric, load: float, nics: list[Port]) -> list[Flow]:
+    pairs = zip(nics, nics[1:] + nics[:1], strict=True)
+    return [flow for source, target in pairs for flow in _spread(fabric, source, target, load)]
+
+
+def _gather(fabric: Fabric, sources: Sequence[Port], target: Port, load: float) -> list[Flow]:
+    return [
+        Flow(fabric.route(source, target, index), load) for index, source in enumerate(sources) if source is not target
+    ]
+
+
+def _healthy(fabric: Fabric) -> list[Flow]:
+    flows = _ring(fabric, 0.8, fabric.nics())
+    for nics in fabric.hosts.values():
+        flows.append(Flow(fabric.route(nics[1], nics[4]), 1.0, active_share=0.015))
+    return flows
+
+
+def _storm(fabric: Fabric) -> list[Flow]:
+    stuck = fabric.nics("leaf-2")[3]
+    stuck.drain_rate = 0
+    return _ring(fabric, 0.5, fabric.nics()) + _gather(fabric, fabric.nics(), stuck, 0.1)
+
+
+def _sawtooth(fabric: Fabric) -> list[Flow]:
+    near, far = fabric.nics("leaf-1"), fabric.nics("leaf-2")
+    near[2].data_class = near[5].data_class = 2
+    senders, local, target = near[:6], near[6], near[7]
+    for spine in fabric.spines:
+        uplink = fabric.between("leaf-1", spine)
+        uplink.ecn_min, uplink.ecn_max, uplink.ecn_probability = 287 * KB, 293 * KB, 0.4
+        uplink.queue_limit = 305 * KB
+    outbound = []
+    for index, sender in enumerate(senders):
+        sender.peer.xoff = (39 + 4 * index) * KB * len(fabric.spines)
+        outbound += _spread(fabric, sender, far[index], min(1.0, 0.25 * len(fabric.spines)))
+    # The senders' XOFFs just fit the uplink's queue, so one more burst overruns it.
+    outbound += [
+        Flow(fabric.route(target, far[7], spine), 1.0, active_share=0.004) for spine in range(len(fabric.spines))
+    ]
+    inbound = _spread(fabric, far[6], target, 0.45) + _spread(fabric, far[7], target, 0.45)
+    bystanders = [flow for nics in (near[8:], far[8:]) for flow in _ring(fabric, 0.6, nics)]
+    return [*outbound, *inbound, Flow(fabric.route(local, target), 1.0), *bystanders]
+
+
+SCENARIOS = {
+    "healthy": Scenario("a ring AllReduce at 80% load, with bursts that bring a few marks and pauses", _healthy),
+    "storm": Scenario("one NIC stops taking data, and its pauses stop every sender", _storm, compute_seconds=0),
+    "sawtooth": Scenario(
+        "step time saws from 1.2 s to 1.8 s: a full uplink with a narrow ECN band, an incast, and two mis-mapped NPUs",
+        _sawtooth,
+        communicate_seconds=(0.7, 0.9, 1.1, 1.3),
+    ),
+}
