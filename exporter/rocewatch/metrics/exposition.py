@@ -7,7 +7,7 @@ from rocewatch.metrics.model import Metric, Reading
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _ESCAPES = {ord("\\"): "\\\\", ord('"'): '\\"', ord("\n"): "\\n"} | dict.fromkeys(
-    (*range(10), *range(11, 32), *range(127, 160)), "�"
+    (*range(10), *range(11, 32), *range(127, 160)), "\ufffd"
 )
 
 

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+SCENARIO ?= sawtooth
+BIN := .venv/bin
+
+.PHONY: demo test lint generate
+
+demo: .venv/installed
+	@exec $(BIN)/rocewatch demo $(SCENARIO)
+
+test: lint
+	$(BIN)/pytest -n 3 --dist loadgroup
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Rewrites the committed files that are made from the source. A test fails while one is stale.
+generate: .venv/installed-dev
+	$(BIN)/python scripts/generate.py
+
+.venv/installed: pyproject.toml | .venv/bin/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | .venv/bin/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/installed
+
+.venv/bin/pip:
+	scripts/make-venv $(PYTHON) .venv
