@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from rocewatch.config.alerting import Alerting
 from rocewatch.config.document import Document
 from rocewatch.config.fabric import Intent
 from rocewatch.config.node import NodeConfig
@@ -12,6 +13,7 @@ from rocewatch.config.thresholds import Thresholds
 class Config(SwitchSections):
     fabric: Intent = Intent()
     thresholds: Thresholds = Thresholds()
+    alerting: Alerting = Alerting()
     node: NodeConfig = NodeConfig()
 
 

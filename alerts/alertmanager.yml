@@ -1,0 +1,87 @@
+# Written by `rocewatch rules --alertmanager`. Copy it, and give both receivers somewhere to send to.
+templates:
+- rocewatch.tmpl
+route:
+  receiver: ticket
+  group_by:
+  - alertname
+  - cluster
+  group_wait: 2m
+  group_interval: 5m
+  repeat_interval: 1d
+  routes:
+  - receiver: page
+    matchers:
+    - severity="page"
+    - origin_device!=""
+    group_by:
+    - alertname
+    - cluster
+    - origin_device
+    - origin_port
+    group_wait: 10s
+    repeat_interval: 4h
+  - receiver: page
+    matchers:
+    - severity="page"
+    - device!=""
+    group_by:
+    - alertname
+    - cluster
+    - device
+    group_wait: 90s
+    repeat_interval: 4h
+  - receiver: page
+    matchers:
+    - severity="page"
+    group_by:
+    - alertname
+    - cluster
+    group_wait: 10s
+    repeat_interval: 4h
+inhibit_rules:
+- source_matchers:
+  - alertname="RocePfcStorm"
+  target_matchers:
+  - alertname=~"RoceLosslessDrops|RocePfcTurnedOff|RocePausedByFabric|RoceQueueDrops|RoceRetransmits|RoceEcnMaxNearQueueSize"
+  equal:
+  - cluster
+- source_matchers:
+  - alertname="RocePfcStorm"
+  target_matchers:
+  - alertname=~"RoceSlowReceiver|RocePfcWatchdogWarning"
+  equal:
+  - cluster
+  - origin_device
+  - origin_port
+- source_matchers:
+  - alertname="RoceLosslessDrops"
+  target_matchers:
+  - alertname=~"RoceDropsTrendingUp"
+  equal:
+  - cluster
+  - device
+- source_matchers:
+  - alertname="RoceMonitoringBlind"
+  target_matchers:
+  - alertname=~"RoceDeviceUnreachable"
+  equal:
+  - cluster
+- source_matchers:
+  - alertname="RoceDeviceUnreachable"
+  target_matchers:
+  - alertname=~"RoceCollectorFailing"
+  equal:
+  - cluster
+  - device
+- source_matchers:
+  - alertname="RoceLinkDown"
+  target_matchers:
+  - alertname=~"RoceBadLink"
+  equal:
+  - cluster
+  - device
+  - port
+receivers:
+- name: page
+- name: ticket

@@ -1,0 +1,797 @@
+# Written by `rocewatch rules`. Change the configuration and run it again, rather than edit this file.
+groups:
+- name: roce-pages
+  interval: 15s
+  rules:
+  - record: roce_internal:pfc_paused_by_peer_seconds:short_rate
+    expr: |-
+      max without (job, instance, pod, namespace, service, endpoint, container, node) ((
+        rate(roce_pfc_paused_by_peer_seconds_total{role="host"}[1m])
+          / ignoring (collector, priority) group_left ()
+        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[1m]) > 0)
+      or
+        rate(roce_pfc_paused_by_peer_seconds_total{role="host"}[1m])
+          unless ignoring (collector, port, priority)
+        count_over_time(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[1m])
+      ))
+  - record: roce_internal:pfc_pausing_peer_seconds:short_rate
+    expr: |-
+      max without (job, instance, pod, namespace, service, endpoint, container, node) ((
+        rate(roce_pfc_pausing_peer_seconds_total{role="host"}[1m])
+          / ignoring (collector, priority) group_left ()
+        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[1m]) > 0)
+      or
+        rate(roce_pfc_pausing_peer_seconds_total{role="host"}[1m])
+          unless ignoring (collector, port, priority)
+        count_over_time(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[1m])
+      ))
+  - record: roce_internal:pfc_watchdog_errors:rise
+    expr: max without (level) (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_pfc_watchdog_events_total{level="error"} - roce_pfc_watchdog_events_total{level="error"} offset 1m > 0))
+  - record: roce_internal:stuck_nic:ratio
+    expr: |-
+      label_replace(label_replace((
+        label_replace((clamp_max((
+          (roce_internal:pfc_pausing_peer_seconds:short_rate > roce_internal:pfc_paused_by_peer_seconds:short_rate or roce_internal:pfc_paused_by_peer_seconds:short_rate or roce_internal:pfc_pausing_peer_seconds:short_rate) and roce:pfc_sent_frames:rate > 1000 * roce:pfc_received_frames:rate
+        or
+          0 * roce_internal:pfc_pausing_peer_seconds:short_rate and roce:pfc_received_frames:rate > 1000 * roce:pfc_sent_frames:rate
+        or
+          roce_internal:pfc_pausing_peer_seconds:short_rate
+        ), 1) or roce:pfc_pausing_peer:ratio) >= 0.9, "view", "duration", "", "")
+      or
+        label_replace((clamp_max(roce:pfc_sent_frames:rate{role="host"} * 4194240 / ignoring (priority) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0), 1) >= 0.9
+          and (0 * roce:pfc_sent_frames:rate{role="host"} + ignoring (priority) group_left () roce:port_received_bytes:rate{role="host"}) / ignoring (priority) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0) < 0.01) unless roce:pfc_pausing_peer:ratio, "view", "frames", "", "")
+      or
+        label_replace(roce_internal:pfc_watchdog_errors:rise and roce_internal:pfc_watchdog_errors:rise offset 1m, "view", "watchdog", "", "")
+      ), "origin_device", "$1", "device", "(.*)"), "origin_port", "$1", "port", "(.*)")
+  - record: roce_internal:stopped_port:ratio
+    expr: |-
+      label_replace((clamp_max(roce:pfc_received_frames:rate{role="switch"} * 4194240 / ignoring (priority) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0), 1) >= 0.9
+        and (roce:queue_sent_bytes:rate or (0 * roce:pfc_received_frames:rate{role="switch"} + ignoring (priority) group_left () roce:port_sent_bytes:rate{role="switch"})) / ignoring (priority) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0) < 0.01)
+        unless ignoring (priority, peer_role, peer_device, peer_port) roce:link:info{peer_role="switch"}
+        and ignoring (port, priority) roce_internal:device:last_seen, "view", "switch", "", "")
+  - record: roce_internal:alert:condition
+    expr: |-
+      (
+        roce_internal:stuck_nic:ratio
+      or
+        max without (peer_role, peer_device, peer_port) (label_replace(label_replace(roce_internal:stopped_port:ratio * ignoring (priority, view, peer_role, peer_device, peer_port) group_left (peer_device, peer_port) topk without (peer_role, peer_device, peer_port) (1, (roce:link:info and roce_internal:link_candidate:rank >= 4)), "origin_device", "$1", "peer_device", "(.*)"), "origin_port", "$1", "peer_port", "(.*)"))
+      or
+        max without (peer_role, peer_device, peer_port) (label_replace(label_replace(roce_internal:stopped_port:ratio * ignoring (priority, view, peer_role, peer_device, peer_port) group_left (peer_device, peer_port) topk without (peer_role, peer_device, peer_port) (1, roce:link:info), "origin_device", "$1", "peer_device", "(.*)"), "origin_port", "$1", "peer_port", "(.*)"))
+          unless ignoring (role, device, port, priority, view, origin_device, origin_port, peer_role, peer_device, peer_port, alert)
+        ((
+          roce_internal:stuck_nic:ratio
+        or
+          last_over_time(roce_internal:alert:condition{alert="RocePfcStorm", role="host"}[1h])
+            and ignoring (alert, alertname, alertstate, alertgroup, severity, role, device, port, priority, view)
+          ALERTS{alertname="RocePfcStorm", alertstate="firing"}
+        ) unless ignoring (role, device, port, priority, view, alert, peer_role, peer_device, peer_port) label_replace(label_replace(roce:link:info{role="switch"}, "origin_device", "$1", "peer_device", "(.*)"), "origin_port", "$1", "peer_port", "(.*)"))
+      or
+        (
+          label_replace(label_replace((roce_internal:stopped_port:ratio unless ignoring (priority, view, peer_role, peer_device, peer_port) roce:link:info) and ignoring (port, priority, view, peer_role, peer_device, peer_port) roce:link:info, "origin_device", "$1", "device", "(.*)"), "origin_port", "$1", "port", "(.*)")
+        or
+          label_replace(label_replace((roce_internal:stopped_port:ratio unless ignoring (priority, view, peer_role, peer_device, peer_port) roce:link:info) unless ignoring (port, priority, view, peer_role, peer_device, peer_port) roce:link:info, "origin_device", "unknown", "", ""), "origin_port", "unknown", "", "")
+        )
+          unless ignoring (role, device, port, priority, view, origin_device, origin_port, peer_role, peer_device, peer_port, alert)
+        ((
+          roce_internal:stuck_nic:ratio
+        or
+          last_over_time(roce_internal:alert:condition{alert="RocePfcStorm", role="host"}[1h])
+            and ignoring (alert, alertname, alertstate, alertgroup, severity, role, device, port, priority, view)
+          ALERTS{alertname="RocePfcStorm", alertstate="firing"}
+        ) or (roce_internal:stopped_port:ratio and ignoring (priority, view, peer_role, peer_device, peer_port) roce:link:info))
+      )
+    labels:
+      alert: RocePfcStorm
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RocePfcStorm"}[1h])
+        unless ignoring (alert, origin_device, origin_port)
+      ((
+        label_replace(roce:pfc_pausing_peer:ratio, "view", "duration", "", "")
+      or
+        label_replace((0 * roce:pfc_sent_frames:rate{role="host"} + ignoring (priority) group_left () roce:port_received_bytes:rate{role="host"}) and ignoring (priority) max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) or roce:pfc_sent_frames:rate{role="host"} and ignoring (priority) max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_up) == 0, "view", "frames", "", "")
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node, level) (roce_pfc_watchdog_events_total{level="error"}), "view", "watchdog", "", "")
+      or
+        label_replace(roce:pfc_received_frames:rate{role="switch"} and (roce:queue_sent_bytes:rate or (0 * roce:pfc_received_frames:rate{role="switch"} + ignoring (priority) group_left () roce:port_sent_bytes:rate{role="switch"})) and ignoring (priority) max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) or roce:pfc_received_frames:rate{role="switch"} and ignoring (priority) max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_up) == 0, "view", "switch", "", "")
+      ))
+    labels:
+      alert: RocePfcStorm
+  - alert: RocePfcStorm
+    expr: |-
+      max without (alert, role, device, port, priority, view) (
+        roce_internal:alert:condition{alert="RocePfcStorm"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RocePfcStorm"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity, role, device, port, priority, view)
+        ALERTS{alertname="RocePfcStorm", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RocePfcStorm"}[2m]) or count_over_time(roce_internal:alert:condition{alert="RocePfcStorm"}[6m]))
+      )
+    for: 30s
+    labels:
+      severity: page
+    annotations:
+      summary: PFC storm from {{ $labels.origin_device }} {{ $labels.origin_port }}
+      description: |-
+        {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `topk(8, roce_internal:alert:condition{alert="RocePfcStorm", %[1]s})` $own | query }}{{ .Labels.device }} {{ .Labels.port }} priority {{ .Labels.priority }} {{ if eq .Labels.view "duration" }}pauses its peer {{ humanizePercentage .Value }} of the time{{ end }}{{ if eq .Labels.view "frames" }}sends enough pauses to stop its link, and takes next to no data{{ end }}{{ if eq .Labels.view "watchdog" }}counted {{ humanize .Value }} more storm watchdog errors{{ end }}{{ if eq .Labels.view "switch" }}gets enough pauses to stop it {{ humanizePercentage .Value }} of the time, and sends next to no data{{ end }}.
+        {{ else }}Not seen at the moment: the storm has just ended, or its device is silent.
+        {{ end }}{{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{role="host"} and ignoring (peer_role, peer_device, peer_port, priority, view, alert, origin_device, origin_port) roce_internal:alert:condition{alert="RocePfcStorm", %[1]s}` $own | query }}Far end: {{ .Labels.peer_device }} {{ .Labels.peer_port }}.
+        {{ end }}{{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `topk(8, max by (role, device, port) (roce_internal:alert:condition{alert="RocePfcStorm", %[1]s}))` $own | query }}Next, on {{ .Labels.device }}: {{ if eq .Labels.role "host" }}{{ if match "^npu[0-9]+$" .Labels.port }}hccn_tool -i {{ reReplaceAll "^npu" "" .Labels.port }} -pfc_stat -g; hccn_tool -i {{ reReplaceAll "^npu" "" .Labels.port }} -stat -g{{ else }}ethtool -S {{ .Labels.port }}{{ end }}{{ else }}display dcb pfc interface {{ .Labels.port }}; display interface {{ .Labels.port }}{{ end }}
+        {{ end }}Pauses spread from here to other jobs. To stop them, drain the host and shut the switch port that faces it.
+      runbook_url: docs/runbooks/RocePfcStorm.md
+  - record: roce_internal:alert:condition
+    expr: max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_pfc_turned_off) == 1
+    labels:
+      alert: RocePfcTurnedOff
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RocePfcTurnedOff"}[1h])
+        unless ignoring (alert)
+      (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_pfc_turned_off))
+    labels:
+      alert: RocePfcTurnedOff
+  - alert: RocePfcTurnedOff
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RocePfcTurnedOff"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RocePfcTurnedOff"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RocePfcTurnedOff", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RocePfcTurnedOff"}[2m]))
+      )
+    for: 2m
+    labels:
+      severity: page
+    annotations:
+      summary: The watchdog turned PFC off, or shut the port, on {{ $labels.device }} {{ $labels.port }} queue {{ $labels.priority }}
+      description: |-
+        The queue may now be lossy. Deadlocks counted: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max(roce_pfc_deadlocks_total{%[1]s})` $own | query }}{{ humanize .Value }}{{ else }}(not read){{ end }}. Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.
+        Next, on {{ $labels.device }}: display dcb pfc deadlock trigger status; display dcb pfc interface {{ $labels.port }}
+      runbook_url: docs/runbooks/RocePfcTurnedOff.md
+  - record: roce_internal:alert:condition
+    expr: count_over_time(roce_internal:lossless_drops:rise[5m:1m]) >= 3
+    labels:
+      alert: RoceLosslessDrops
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceLosslessDrops"}[1h])
+        unless ignoring (alert)
+      (roce:queue_dropped_packets:rate or roce:port_receive_buffer_drops:rate)
+    labels:
+      alert: RoceLosslessDrops
+  - alert: RoceLosslessDrops
+    expr: |-
+      max without (alert, port, priority) (
+        roce_internal:alert:condition{alert="RoceLosslessDrops"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceLosslessDrops"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity, port, priority)
+        ALERTS{alertname="RoceLosslessDrops", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceLosslessDrops"}[5m]))
+      )
+    labels:
+      severity: page
+    annotations:
+      summary: '{{ $labels.device }} drops lossless traffic'
+      description: |-
+        {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `sort_desc(topk(5, (roce:queue_dropped_packets:rate{%[1]s} or roce:port_receive_buffer_drops:rate{%[1]s}) and ignoring (alert) roce_internal:alert:condition{alert="RoceLosslessDrops", %[1]s}) * ignoring (priority, peer_role, peer_device, peer_port) group_left (peer_device, peer_port) topk without (peer_role, peer_device, peer_port) (1, roce:link:info{%[1]s}) or ignoring (peer_role, peer_device, peer_port) topk(5, (roce:queue_dropped_packets:rate{%[1]s} or roce:port_receive_buffer_drops:rate{%[1]s}) and ignoring (alert) roce_internal:alert:condition{alert="RoceLosslessDrops", %[1]s}))` $own | query }}{{ $port := .Labels.port }}{{ $port }} {{ with .Labels.priority }}queue {{ . }}{{ else }}ingress buffer{{ end }} drops {{ humanize .Value }} packets a second.{{ if .Labels.peer_device }} Far end: {{ .Labels.peer_device }} {{ .Labels.peer_port }}.{{ end }}
+        Next, on {{ $labels.device }}: {{ if eq $labels.role "host" }}{{ if match "^npu[0-9]+$" $port }}hccn_tool -i {{ reReplaceAll "^npu" "" $port }} -stat_extra -g; hccn_tool -i {{ reReplaceAll "^npu" "" $port }} -pfc -g{{ else }}ethtool -S {{ $port }}{{ end }}{{ else }}{{ if .Labels.priority }}display qos queue statistics interface {{ $port }}; display dcb pfc buffer interface {{ $port }}{{ else }}display qos buffer ingress-statistics interface {{ $port }}; display dcb pfc buffer interface {{ $port }}{{ end }}{{ end }}
+        {{ else }}No drops are seen at the moment: they have just ended, or the device is silent.
+        {{ end }}{{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `topk(5, roce:voq_dropped_packets:rate{%[1]s} > 0)` $own | query }}{{ .Labels.port }} queue {{ .Labels.priority }} drops in VOQ {{ .Labels.voq }} (slot {{ .Labels.slot }}, chip {{ .Labels.chip }}).
+        {{ end }}PFC should make this impossible; each drop costs a sender a retransmission.
+      runbook_url: docs/runbooks/RoceLosslessDrops.md
+  - alert: RoceMonitoringBlind
+    expr: |-
+      (
+        avg without (role, device) (roce:device_unread:bool) > 0.1
+      or
+        avg without (role, device) (roce:device_unread:bool) and ignoring (role) avg without (device) (roce:device_unread:bool) == 1
+      or
+        absent(roce_device_up) unless on () roce:device_unread:bool
+      )
+    for: 5m
+    labels:
+      severity: page
+    annotations:
+      summary: rocewatch cannot see the fabric
+      description: |-
+        {{ humanizePercentage $value }} of devices are unread, so a storm could go unseen. Among them:{{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `topk(10, roce:device_unread:bool{%[1]s} == 1)` $own | query }} {{ .Labels.device }};{{ else }} all of them;{{ end }}
+        Next: Prometheus's Targets page, then the exporters' logs.
+      runbook_url: docs/runbooks/RoceMonitoringBlind.md
+- name: roce-tickets
+  interval: 30s
+  rules:
+  - record: roce_internal:queue_full:bytes
+    expr: max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_queue_depth_bytes) >= 0.9 * (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_max_bytes) > 0 unless max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_adaptive) == 1)
+  - record: roce_internal:dscp_map:value
+    expr: |-
+      (
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_dscp_traffic_class), "map", "class", "", "")
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_dscp_priority), "map", "priority", "", "")
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_domain_dscp_priority) and ignoring (port, dscp) (max without (job, instance, pod, namespace, service, endpoint, container, node, trust) (roce_port_qos_info{trust="dscp"}) and ignoring (domain, priority) roce_internal:lossless_queue:last_seen), "map", "queue", "", "")
+      )
+  - record: roce_internal:dscp_map:majority
+    expr: |-
+      quantile without (device, port, domain) (0.5, roce_internal:dscp_map:value)
+        and
+      count without (device, port, domain) (roce_internal:dscp_map:value == ignoring (device, port, domain) group_left () quantile without (device, port, domain) (0.5, roce_internal:dscp_map:value)) > count without (device, port, domain) (roce_internal:dscp_map:value) / 2
+  - record: roce_internal:dscp_map:expected
+    expr: |-
+      (
+        0 * roce_internal:dscp_map:value{map!="class"} + ignoring (role, device, port, domain, map) group_left () max without (job, instance, pod, namespace, service, endpoint, container, node, role, device, traffic) (roce_intent_priority)
+      or
+        max without (priority) (0 * roce_internal:dscp_map:value{map="class"} * ignoring (role, device, port, map, priority) group_left (priority) topk without (priority) (1, group without (traffic) (roce_internal:intent_priority:info{traffic="data"}))
+          + ignoring (dscp, map) group_left () max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_priority_traffic_class))
+      or
+        0 * (
+          roce_internal:dscp_map:value and ignoring (role, device, port, domain, map, traffic, priority) roce_internal:intent_priority:info
+        or
+          roce_internal:dscp_map:value unless ignoring (role, device, port, domain, map, traffic, priority, dscp) roce_internal:intent_priority:info{traffic="data"}
+        ) + ignoring (device, port, domain) group_left () roce_internal:dscp_map:majority
+      )
+  - record: roce_internal:alert:condition
+    expr: |-
+      (
+        roce:pfc_paused_by_peer:ratio > 0.05 and roce:pfc_pausing_peer:ratio < 0.1 * roce:pfc_paused_by_peer:ratio
+      or
+        clamp_max(roce:pfc_received_frames:rate{role="host"} / ignoring (priority) group_left () roce:port_received_packets:rate, 1) > 0.02
+          and roce:pfc_received_frames:rate{role="host"} >= 10
+          and roce:pfc_sent_frames:rate{role="host"} < 0.1 * roce:pfc_received_frames:rate{role="host"}
+          unless roce:pfc_paused_by_peer:ratio
+      )
+    labels:
+      alert: RocePausedByFabric
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RocePausedByFabric"}[1h])
+        unless ignoring (alert)
+      (roce:pfc_paused_by_peer:ratio or (clamp_max(roce:pfc_received_frames:rate{role="host"} / ignoring (priority) group_left () roce:port_received_packets:rate, 1) unless ignoring (priority) max without (job, instance, pod, namespace, service, endpoint, container, node, collector, command, reason) (roce_collector_error_info{collector="pfc_duration", reason!="unsupported"})))
+    labels:
+      alert: RocePausedByFabric
+  - alert: RocePausedByFabric
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RocePausedByFabric"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RocePausedByFabric"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RocePausedByFabric", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RocePausedByFabric"}[2m]))
+      )
+    for: 15m
+    labels:
+      severity: ticket
+    annotations:
+      summary: The fabric keeps pausing {{ $labels.device }} {{ $labels.port }}
+      description: |-
+        {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:pfc_paused_by_peer:ratio{%[1]s}` $own | query }}It is paused {{ humanizePercentage .Value }} of the time{{ else }}It gives no duration; pauses are {{ humanizePercentage $value }} of what it receives{{ end }} on priority {{ $labels.priority }}, and hardly pauses back: the cause is in the network.
+        Pauses received a second: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max(roce:pfc_received_frames:rate{%[1]s})` $own | query }}{{ humanize .Value }}{{ else }}(not read){{ end }}. CNPs: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max(roce:cnp_received_packets:rate{%[1]s})` $own | query }}{{ humanize .Value }}{{ else }}(not read){{ end }}. Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.
+        Next, on {{ $labels.device }}: {{ if match "^npu[0-9]+$" $labels.port }}hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -pfc_stat -g; hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -stat -g{{ else }}ethtool -S {{ $labels.port }}{{ end }}
+        Then, on the far end: display dcb pfc; display qos ecn statistics
+      runbook_url: docs/runbooks/RocePausedByFabric.md
+  - record: roce_internal:alert:condition
+    expr: label_replace(label_replace(roce:pfc_pausing_peer:ratio > 0.01, "origin_device", "$1", "device", "(.*)"), "origin_port", "$1", "port", "(.*)")
+    labels:
+      alert: RoceSlowReceiver
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceSlowReceiver"}[1h])
+        unless ignoring (alert, origin_device, origin_port)
+      (roce:pfc_pausing_peer:ratio)
+    labels:
+      alert: RoceSlowReceiver
+  - alert: RoceSlowReceiver
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceSlowReceiver"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceSlowReceiver"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceSlowReceiver", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceSlowReceiver"}[2m]))
+      )
+    for: 15m
+    labels:
+      severity: ticket
+    annotations:
+      summary: '{{ $labels.device }} {{ $labels.port }} cannot take data as fast as it arrives'
+      description: |-
+        It pauses its peer {{ humanizePercentage $value }} of the time on priority {{ $labels.priority }}. Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority|origin_device|origin_port)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.
+        Next, on {{ $labels.device }}: {{ if match "^npu[0-9]+$" $labels.port }}hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -pfc_stat -g; hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -stat_extra -g{{ else }}ethtool -S {{ $labels.port }}{{ end }}; then check PCIe and memory
+      runbook_url: docs/runbooks/RoceSlowReceiver.md
+  - record: roce_internal:alert:condition
+    expr: label_replace(label_replace(roce:pfc_watchdog_events:rate > 0, "origin_device", "$1", "device", "(.*)"), "origin_port", "$1", "port", "(.*)")
+    labels:
+      alert: RocePfcWatchdogWarning
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RocePfcWatchdogWarning"}[1h])
+        unless ignoring (alert, origin_device, origin_port)
+      (roce:pfc_watchdog_events:rate)
+    labels:
+      alert: RocePfcWatchdogWarning
+  - alert: RocePfcWatchdogWarning
+    expr: |-
+      max without (alert, level) (
+        roce_internal:alert:condition{alert="RocePfcWatchdogWarning"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RocePfcWatchdogWarning"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity, level)
+        ALERTS{alertname="RocePfcWatchdogWarning", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RocePfcWatchdogWarning"}[2m]) or count_over_time(roce_internal:alert:condition{alert="RocePfcWatchdogWarning"}[15m]))
+      )
+    labels:
+      severity: ticket
+    annotations:
+      summary: The storm watchdog of {{ $labels.device }} {{ $labels.port }} counted an event
+      description: |-
+        The NIC paused its peer for too long on priority {{ $labels.priority }}. Counts:{{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|origin_device|origin_port)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max by (level) (roce_pfc_watchdog_events_total{%[1]s})` $own | query }} {{ .Labels.level }} {{ .Value }};{{ end }}
+        Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority|origin_device|origin_port)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.
+        Next, on {{ $labels.device }}: {{ if match "^npu[0-9]+$" $labels.port }}hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -pfc_stat -g; hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -pfc_storm -g{{ else }}ethtool -S {{ $labels.port }}{{ end }}
+      runbook_url: docs/runbooks/RocePfcWatchdogWarning.md
+  - record: roce_internal:alert:condition
+    expr: |-
+      (roce:queue_dropped_packets:rate > 0.0001 * roce:queue_sent_packets:rate or roce:queue_dropped_packets:rate > 0 unless roce:queue_sent_packets:rate)
+        unless roce_internal:lossless_queue:last_seen
+        and ignoring (port, priority) roce_internal:device:last_seen
+    labels:
+      alert: RoceQueueDrops
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceQueueDrops"}[1h])
+        unless ignoring (alert)
+      (roce:queue_dropped_packets:rate)
+    labels:
+      alert: RoceQueueDrops
+  - alert: RoceQueueDrops
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceQueueDrops"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceQueueDrops"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceQueueDrops", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceQueueDrops"}[2m]))
+      )
+    for: 15m
+    labels:
+      severity: ticket
+    annotations:
+      summary: '{{ $labels.device }} {{ $labels.port }} queue {{ $labels.priority }} keeps dropping packets'
+      description: |-
+        This queue has no PFC. Each second it drops {{ printf "%.4g" $value }} packets and passes {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max(roce:queue_sent_packets:rate{%[1]s})` $own | query }}{{ humanize .Value }}{{ else }}(not read){{ end }}. RoCE traffic or CNPs that land here are lost too. Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.
+        Next, on {{ $labels.device }}: display qos queue statistics interface {{ $labels.port }}; display qos configuration interface {{ $labels.port }}
+      runbook_url: docs/runbooks/RoceQueueDrops.md
+  - record: roce_internal:alert:condition
+    expr: roce:retransmitted_packets:ratio > 0.0001
+    labels:
+      alert: RoceRetransmits
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceRetransmits"}[1h])
+        unless ignoring (alert)
+      (roce:retransmitted_packets:ratio or roce:retransmitted_packets:rate == 0)
+    labels:
+      alert: RoceRetransmits
+  - alert: RoceRetransmits
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceRetransmits"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceRetransmits"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceRetransmits", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceRetransmits"}[2m]))
+      )
+    for: 15m
+    labels:
+      severity: ticket
+    annotations:
+      summary: '{{ $labels.device }} {{ $labels.port }} keeps retransmitting'
+      description: |-
+        It sends {{ humanizePercentage $value }} of its packets again ({{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max(roce:retransmitted_packets:rate{%[1]s})` $own | query }}{{ humanize .Value }}{{ else }}(not read){{ end }} a second), so packets are lost or reordered somewhere on its paths. Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.
+        Next, on {{ $labels.device }}: {{ if match "^npu[0-9]+$" $labels.port }}hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -stat -g; hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -dscp_to_tc -g{{ else }}ethtool -S {{ $labels.port }}{{ end }}
+      runbook_url: docs/runbooks/RoceRetransmits.md
+  - record: roce_internal:alert:condition
+    expr: |-
+      avg_over_time(roce:switch_dropped_packets:rate[1d]) > 1.25 * avg_over_time(roce:switch_dropped_packets:rate[1d] offset 1d) > 0.1
+        and avg_over_time(roce:switch_dropped_packets:rate[1d] offset 1d) > 1.25 * (avg_over_time(roce:switch_dropped_packets:rate[1d] offset 2d) > 0)
+    labels:
+      alert: RoceDropsTrendingUp
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceDropsTrendingUp"}[1h])
+        unless ignoring (alert)
+      (roce:switch_dropped_packets:rate)
+    labels:
+      alert: RoceDropsTrendingUp
+  - alert: RoceDropsTrendingUp
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceDropsTrendingUp"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceDropsTrendingUp"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceDropsTrendingUp", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceDropsTrendingUp"}[2m]))
+      )
+    for: 3m
+    labels:
+      severity: ticket
+    annotations:
+      summary: Drops on {{ $labels.device }} keep growing
+      description: |-
+        It dropped {{ printf "%.4g" $value }} packets a second over the last 1d, after growing more than 1.25-fold twice in a row.{{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `topk(1, roce:queue_dropped_packets:rate{%[1]s} > 0)` $own | query }}
+        Worst now: {{ .Labels.port }} queue {{ .Labels.priority }}.
+        Next, on {{ $labels.device }}: display qos queue statistics interface {{ .Labels.port }}{{ end }}
+      runbook_url: docs/runbooks/RoceDropsTrendingUp.md
+  - record: roce_internal:alert:condition
+    expr: (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_max_bytes) > 0 unless max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_adaptive) == 1) <= (1 + 0.1) * max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_min_bytes)
+    labels:
+      alert: RoceEcnBandNarrow
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceEcnBandNarrow"}[1h])
+        unless ignoring (alert)
+      (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_max_bytes))
+    labels:
+      alert: RoceEcnBandNarrow
+  - alert: RoceEcnBandNarrow
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceEcnBandNarrow"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceEcnBandNarrow"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceEcnBandNarrow", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceEcnBandNarrow"}[2m]))
+      )
+    for: 5m
+    labels:
+      severity: ticket
+    annotations:
+      summary: ECN has no ramp on {{ $labels.device }} {{ $labels.port }} queue {{ $labels.priority }}
+      description: |-
+        Min is {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max(roce_ecn_min_bytes{%[1]s})` $own | query }}{{ humanize1024 .Value }}B{{ else }}(not read){{ end }} and Max is {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max(roce_ecn_max_bytes{%[1]s})` $own | query }}{{ humanize1024 .Value }}B{{ else }}(not read){{ end }}, so marking jumps from none to all. Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.
+        Next, on {{ $labels.device }}: display qos ecn threshold interface {{ $labels.port }}; display dcb pfc buffer interface {{ $labels.port }}
+      runbook_url: docs/runbooks/RoceEcnBandNarrow.md
+  - record: roce_internal:alert:condition
+    expr: count_over_time(roce_internal:queue_full:bytes[10m:30s]) / 20 >= 0.25
+    labels:
+      alert: RoceEcnMaxNearQueueSize
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceEcnMaxNearQueueSize"}[1h])
+        unless ignoring (alert)
+      (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_max_bytes) and max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_queue_depth_bytes))
+    labels:
+      alert: RoceEcnMaxNearQueueSize
+  - alert: RoceEcnMaxNearQueueSize
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceEcnMaxNearQueueSize"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceEcnMaxNearQueueSize"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceEcnMaxNearQueueSize", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceEcnMaxNearQueueSize"}[10m]) or count_over_time(roce_internal:alert:condition{alert="RoceEcnMaxNearQueueSize"}[5m]))
+      )
+    for: 3m
+    labels:
+      severity: ticket
+    annotations:
+      summary: ECN marking is not holding {{ $labels.device }} {{ $labels.port }} queue {{ $labels.priority }}
+      description: |-
+        The queue was near or over ECN Max ({{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max(roce_ecn_max_bytes{%[1]s})` $own | query }}{{ humanize1024 .Value }}B{{ else }}(not read){{ end }}) in {{ humanizePercentage $value }} of polls over 10m{{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max_over_time(roce_internal:queue_full:bytes{%[1]s}[10m])` $own | query }}, and reached {{ humanize1024 .Value }}B{{ end }}. Marks a second on the port: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max(roce:port_ecn_marked_packets:rate{%[1]s})` $own | query }}{{ humanize .Value }}{{ else }}(not read){{ end }}. Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.
+        Next, on {{ $labels.device }}: display qos ecn threshold interface {{ $labels.port }}; display dcb pfc buffer interface {{ $labels.port }}
+      runbook_url: docs/runbooks/RoceEcnMaxNearQueueSize.md
+  - record: roce_internal:alert:condition
+    expr: (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_max_bytes) > 0 unless max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_adaptive) == 1) >= 0.9 * (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_pfc_xoff_bytes) > 0)
+    labels:
+      alert: RoceEcnMaxNearXoff
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceEcnMaxNearXoff"}[1h])
+        unless ignoring (alert)
+      (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_max_bytes) and (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_pfc_xoff_bytes) or max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_pfc_xoff_alpha)))
+    labels:
+      alert: RoceEcnMaxNearXoff
+  - alert: RoceEcnMaxNearXoff
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceEcnMaxNearXoff"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceEcnMaxNearXoff"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceEcnMaxNearXoff", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceEcnMaxNearXoff"}[2m]))
+      )
+    for: 5m
+    labels:
+      severity: ticket
+    annotations:
+      summary: PFC may start before ECN has acted on {{ $labels.device }} {{ $labels.port }} queue {{ $labels.priority }}
+      description: |-
+        ECN Max is {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max(roce_ecn_max_bytes{%[1]s})` $own | query }}{{ humanize1024 .Value }}B{{ else }}(not read){{ end }} and XOFF is {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max(roce_pfc_xoff_bytes{%[1]s})` $own | query }}{{ humanize1024 .Value }}B{{ else }}(not read){{ end }}. Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.
+        Next, on {{ $labels.device }}: display qos ecn threshold interface {{ $labels.port }}; display dcb pfc buffer interface {{ $labels.port }}
+      runbook_url: docs/runbooks/RoceEcnMaxNearXoff.md
+  - record: roce_internal:alert:condition
+    expr: |-
+      (
+        roce_internal:dscp_map:value != roce_internal:dscp_map:expected
+      or
+        (roce_internal:dscp_map:value{map="class"} and ignoring (role, device, port, map, traffic, priority) roce_internal:intent_priority:info{traffic="data"}) and ignoring (class) (count_values without () ("class", (roce_internal:dscp_map:value{map="class"} and ignoring (role, device, port, map, traffic, priority) roce_internal:intent_priority:info{traffic="data"}))
+          unless ignoring (dscp, map, priority) count_values without () ("class", max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_priority_traffic_class) and max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_pfc_enabled) == 1)
+          and ignoring (dscp, map, class, priority) (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_priority_traffic_class) and max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_pfc_enabled)))
+      or
+        label_replace(count_values without () ("dscp", max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_cnp_dscp)), "map", "cnp", "", "")
+          unless ignoring (role, device, port, map, traffic, priority) roce_internal:intent_priority:info{traffic="cnp"}
+          and ignoring (role, device, port, map, traffic, priority, dscp) roce_internal:intent_priority:info{traffic="cnp"}
+      )
+    labels:
+      alert: RoceDscpMismatch
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceDscpMismatch"}[1h])
+        unless ignoring (alert, dscp)
+      (roce_internal:dscp_map:value or label_replace(count_values without () ("dscp", max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_cnp_dscp)), "map", "cnp", "", ""))
+    labels:
+      alert: RoceDscpMismatch
+  - alert: RoceDscpMismatch
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceDscpMismatch"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceDscpMismatch"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceDscpMismatch", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceDscpMismatch"}[2m]))
+      )
+    for: 5m
+    labels:
+      severity: ticket
+    annotations:
+      summary: DSCP {{ $labels.dscp }} lands in the wrong queue on {{ $labels.device }} {{ $labels.port }}{{ $labels.domain }}
+      description: |-
+        {{ if eq $labels.map "cnp" }}It sends CNPs with DSCP {{ $labels.dscp }}, which the intent does not name.{{ else }}It maps DSCP {{ $labels.dscp }} to {{ $labels.map }} {{ $value }}. {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce_internal:dscp_map:expected{%[1]s} != roce_internal:dscp_map:value{%[1]s}` $own | query }}It should be {{ .Value }}, by the intent or else by most of its peers.{{ else }}No priority with PFC leads there, or the device is silent.{{ end }}{{ end }}{{ if eq $labels.role "host" }} Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority|dscp|map)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.{{ else }}{{ end }}
+        Next, on {{ $labels.device }}: {{ if eq $labels.role "host" }}{{ if match "^npu[0-9]+$" $labels.port }}hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -dscp_to_tc -g; hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -prio_tc -g; hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -pfc -g; hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -dcqcn -g cnp_dscp{{ else }}ethtool -S {{ $labels.port }}{{ end }}{{ else }}display diffserv domain {{ $labels.domain }}{{ end }}
+      runbook_url: docs/runbooks/RoceDscpMismatch.md
+  - record: roce_internal:alert:condition
+    expr: |-
+      max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_dcqcn_enabled) == 0
+        and ignoring (role, device, port)
+      (max without (job, instance, pod, namespace, service, endpoint, container, node, role, device) (roce_intent_dcqcn_enabled) or avg without (role, device, port) (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_dcqcn_enabled))) >= 0.5
+    labels:
+      alert: RoceDcqcnDisabled
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceDcqcnDisabled"}[1h])
+        unless ignoring (alert)
+      (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_dcqcn_enabled))
+    labels:
+      alert: RoceDcqcnDisabled
+  - alert: RoceDcqcnDisabled
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceDcqcnDisabled"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceDcqcnDisabled"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceDcqcnDisabled", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceDcqcnDisabled"}[2m]))
+      )
+    for: 5m
+    labels:
+      severity: ticket
+    annotations:
+      summary: DCQCN is off on {{ $labels.device }} {{ $labels.port }}
+      description: |-
+        The intent, or failing that at least half of the NICs, has it on. This NIC will not slow down for ECN marks, so only PFC holds it back. Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.
+        Next, on {{ $labels.device }}: {{ if match "^npu[0-9]+$" $labels.port }}hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -dcqcn -g status{{ else }}ethtool -S {{ $labels.port }}{{ end }}
+      runbook_url: docs/runbooks/RoceDcqcnDisabled.md
+  - record: roce_internal:alert:condition
+    expr: |-
+      (
+        label_replace(roce:port_crc_errors:rate, "sign", "CRC errors a second", "", "") > 0
+      or
+        label_replace(roce:fec_uncorrected_codewords:rate, "sign", "uncorrected FEC codewords a second", "", "") > 0
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (floor(increase(roce_port_link_downs_total[15m]))), "sign", "times down in 15m", "", "") >= 3
+      )
+    labels:
+      alert: RoceBadLink
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceBadLink"}[1h])
+        unless ignoring (alert)
+      ((
+        label_replace(roce:port_crc_errors:rate, "sign", "CRC errors a second", "", "")
+      or
+        label_replace(roce:fec_uncorrected_codewords:rate, "sign", "uncorrected FEC codewords a second", "", "")
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_link_downs_total), "sign", "times down in 15m", "", "")
+      ))
+    labels:
+      alert: RoceBadLink
+  - alert: RoceBadLink
+    expr: |-
+      max without (alert, sign) (
+        roce_internal:alert:condition{alert="RoceBadLink"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceBadLink"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity, sign)
+        ALERTS{alertname="RoceBadLink", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceBadLink"}[2m]) or count_over_time(roce_internal:alert:condition{alert="RoceBadLink"}[5m]))
+      )
+    for: 5m
+    labels:
+      severity: ticket
+    annotations:
+      summary: The link into {{ $labels.device }} {{ $labels.port }} corrupts frames or flaps
+      description: |-
+        {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce_internal:alert:condition{alert="RoceBadLink", %[1]s}` $own | query }}{{ humanize .Value }} {{ .Labels.sign }}. {{ end }}Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.
+        Next, on {{ $labels.device }}: {{ if eq $labels.role "host" }}{{ if match "^npu[0-9]+$" $labels.port }}hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -stat_extra -g; hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -link_stat -g; hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -optical -g{{ else }}ethtool -S {{ $labels.port }}{{ end }}{{ else }}display interface {{ $labels.port }}{{ end }}
+      runbook_url: docs/runbooks/RoceBadLink.md
+  - record: roce_internal:alert:condition
+    expr: max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_up) == 0 and roce_internal:port_in_use:last_seen
+    labels:
+      alert: RoceLinkDown
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceLinkDown"}[1h])
+        unless ignoring (alert)
+      (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_up))
+    labels:
+      alert: RoceLinkDown
+  - alert: RoceLinkDown
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceLinkDown"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceLinkDown"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceLinkDown", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceLinkDown"}[2m]))
+      )
+    for: 5m
+    labels:
+      severity: ticket
+    annotations:
+      summary: '{{ $labels.device }} {{ $labels.port }} is down'
+      description: |-
+        The port was in use, and nobody has shut it. Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.
+        Next, on {{ $labels.device }}: {{ if eq $labels.role "host" }}{{ if match "^npu[0-9]+$" $labels.port }}hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -link_stat -g; hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -optical -g{{ else }}ethtool -S {{ $labels.port }}{{ end }}{{ else }}display interface {{ $labels.port }}{{ end }}
+      runbook_url: docs/runbooks/RoceLinkDown.md
+  - record: roce_internal:alert:condition
+    expr: |-
+      (
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_optics_receive_power_watts), "reading", "receive_power", "", "") < ignoring (lane, reading) group_left () max without (job, instance, pod, namespace, service, endpoint, container, node, bound) (roce_optics_receive_power_limit_watts{bound="low"})
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_optics_receive_power_watts), "reading", "receive_power", "", "") > ignoring (lane, reading) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node, bound) (roce_optics_receive_power_limit_watts{bound="high"}) > 0)
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_optics_transmit_power_watts), "reading", "transmit_power", "", "") < ignoring (lane, reading) group_left () max without (job, instance, pod, namespace, service, endpoint, container, node, bound) (roce_optics_transmit_power_limit_watts{bound="low"})
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_optics_transmit_power_watts), "reading", "transmit_power", "", "") > ignoring (lane, reading) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node, bound) (roce_optics_transmit_power_limit_watts{bound="high"}) > 0)
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_optics_temperature_celsius), "reading", "temperature", "", "") < ignoring (lane, reading) group_left () max without (job, instance, pod, namespace, service, endpoint, container, node, bound) (roce_optics_temperature_limit_celsius{bound="low"})
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_optics_temperature_celsius), "reading", "temperature", "", "") > ignoring (lane, reading) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node, bound) (roce_optics_temperature_limit_celsius{bound="high"}) > 0)
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_optics_supply_volts), "reading", "voltage", "", "") < ignoring (lane, reading) group_left () max without (job, instance, pod, namespace, service, endpoint, container, node, bound) (roce_optics_supply_limit_volts{bound="low"})
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_optics_supply_volts), "reading", "voltage", "", "") > ignoring (lane, reading) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node, bound) (roce_optics_supply_limit_volts{bound="high"}) > 0)
+      )
+        unless ignoring (lane, reading)
+      (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_up) == 0 unless roce_internal:port_in_use:last_seen)
+    labels:
+      alert: RoceOpticsOutOfRange
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceOpticsOutOfRange"}[1h])
+        unless ignoring (alert)
+      ((
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_optics_receive_power_watts), "reading", "receive_power", "", "")
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_optics_transmit_power_watts), "reading", "transmit_power", "", "")
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_optics_temperature_celsius), "reading", "temperature", "", "")
+      or
+        label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_optics_supply_volts), "reading", "voltage", "", "")
+      ))
+    labels:
+      alert: RoceOpticsOutOfRange
+  - alert: RoceOpticsOutOfRange
+    expr: |-
+      max without (alert, lane, reading) (
+        roce_internal:alert:condition{alert="RoceOpticsOutOfRange"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceOpticsOutOfRange"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity, lane, reading)
+        ALERTS{alertname="RoceOpticsOutOfRange", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceOpticsOutOfRange"}[2m]))
+      )
+    for: 5m
+    labels:
+      severity: ticket
+    annotations:
+      summary: The optical module of {{ $labels.device }} {{ $labels.port }} is outside its own limits
+      description: |-
+        {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce_internal:alert:condition{alert="RoceOpticsOutOfRange", %[1]s}` $own | query }}{{ .Labels.reading }}{{ with .Labels.lane }} of lane {{ . }}{{ end }} is {{ humanize .Value }}{{ if eq .Labels.reading "temperature" }}C{{ else if eq .Labels.reading "voltage" }}V{{ else }}W{{ end }}. {{ end }}Far end: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `roce:link:info{%[1]s}` $own | query }}{{ .Labels.peer_device }} {{ .Labels.peer_port }}{{ else }}not known{{ end }}.
+        Next, on {{ $labels.device }}: {{ if match "^npu[0-9]+$" $labels.port }}hccn_tool -i {{ reReplaceAll "^npu" "" $labels.port }} -optical -g{{ else }}ethtool -S {{ $labels.port }}{{ end }}
+      runbook_url: docs/runbooks/RoceOpticsOutOfRange.md
+  - alert: RoceDeviceUnreachable
+    expr: roce:device_unread:bool == 1
+    for: 5m
+    labels:
+      severity: ticket
+    annotations:
+      summary: '{{ $labels.device }} is not being read'
+      description: |-
+        {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max(roce_device_up{%[1]s})` $own | query }}{{ if eq .Value 0.0 }}Its exporter cannot reach it.{{ else }}Its polls have stopped.{{ end }}{{ else }}Its exporter no longer answers, or it was removed.{{ end }}
+        Next: {{ if eq $labels.role "host" }}on {{ $labels.device }}, rocewatch node --once{{ else }}rocewatch check-config FILE --connect, and the exporter's log{{ end }}
+      runbook_url: docs/runbooks/RoceDeviceUnreachable.md
+  - record: roce_internal:alert:condition
+    expr: |-
+      (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_collector_success) unless ignoring (port, collector) roce:device_unread:bool == 1) == 0
+        unless
+      max without (job, instance, pod, namespace, service, endpoint, container, node, command, reason) (roce_collector_error_info{reason="unsupported", collector!~"pfc|port"})
+    labels:
+      alert: RoceCollectorFailing
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceCollectorFailing"}[1h])
+        unless ignoring (alert)
+      ((max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_collector_success) unless ignoring (port, collector) roce:device_unread:bool == 1))
+    labels:
+      alert: RoceCollectorFailing
+  - alert: RoceCollectorFailing
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceCollectorFailing"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceCollectorFailing"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceCollectorFailing", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceCollectorFailing"}[2m]))
+      )
+    for: 15m
+    labels:
+      severity: ticket
+    annotations:
+      summary: The {{ $labels.collector }} collector fails on {{ $labels.device }}{{ with $labels.port }} {{ . }}{{ end }}
+      description: |-
+        {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `max by (command, reason) (roce_collector_error_info{%[1]s})` $own | query }}{{ .Labels.command }}: {{ .Labels.reason }}. {{ end }}Alerts that need its metrics cannot start.
+        Next: run that command on {{ $labels.device }} as the exporter's user, and read the exporter's log.
+      runbook_url: docs/runbooks/RoceCollectorFailing.md
+  - alert: RoceAnalyzerDown
+    expr: time() - roce_internal:analyzer:last_seen unless max without (job, instance, pod, namespace, service, endpoint, container, node, component, version) (roce_build_info{component="analyzer"})
+    for: 5m
+    labels:
+      severity: ticket
+    annotations:
+      summary: The rocewatch analyzer has stopped
+      description: |-
+        It was last seen {{ humanizeDuration $value }} ago. Storms and drops still page, but no origin is traced.
+        Next: Prometheus's Targets page, then the analyzer's log.
+      runbook_url: docs/runbooks/RoceAnalyzerDown.md

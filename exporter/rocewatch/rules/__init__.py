@@ -1,0 +1,1 @@
+"""Builds the Prometheus rules and the Alertmanager configuration."""

@@ -1,0 +1,39 @@
+"""The rule files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from rocewatch.config.root import Config
+from rocewatch.rules import loss, monitoring, pauses, physical, rates, settings, storm, topology
+from rocewatch.rules.alert import Alert
+from rocewatch.rules.output import write_yaml
+from rocewatch.rules.promql import Record, Site
+from rocewatch.rules.timing import SHIPPED, Timing, duration
+
+
+def all_alerts(site: Site) -> list[Alert]:
+    return [alert for module in (storm, pauses, loss, settings, physical, monitoring) for alert in module.alerts(site)]
+
+
+def write_rules(config: Config, folder: Path, timing: Timing = SHIPPED) -> list[Path]:
+    site = Site(config.thresholds, config.alerting, timing)
+
+    def group(name: str, interval: float, *records: Iterable[Record], severity: str = "") -> dict[str, Any]:
+        rules: list[dict[str, Any]] = [{"record": each.name, "expr": each.expr} for some in records for each in some]
+        rules += [rule for alert in all_alerts(site) if alert.severity == severity for rule in alert.rules(site)]
+        return {"name": f"roce-{name}", "interval": duration(interval), "rules": rules}
+
+    fast, slow = timing.evaluation, timing.slow_evaluation
+    files = {
+        "recording.rules.yml": [
+            group("topology", slow, topology.records(site)),
+            group("rates", fast, rates.records(site), loss.records(site), monitoring.records(site)),
+        ],
+        "alerts.rules.yml": [
+            group("pages", fast, storm.records(site), severity="page"),
+            group("tickets", slow, settings.records(site), severity="ticket"),
+        ],
+    }
+    heading = "Written by `rocewatch rules`. Change the configuration and run it again, rather than edit this file."
+    return [write_yaml(folder / name, heading, {"groups": groups}) for name, groups in files.items()]

@@ -1,0 +1,100 @@
+"""Alerts on pauses short of a storm, and on the watchdogs."""
+
+from collections.abc import Iterator
+
+from rocewatch.metrics import health, host, link, switch
+from rocewatch.rules import wording as say
+from rocewatch.rules.alert import Alert
+from rocewatch.rules.promql import HOSTS, Site, either
+from rocewatch.rules.rates import PAUSED, PAUSING, rate_of
+from rocewatch.rules.storm import as_origin
+
+
+def alerts(site: Site) -> Iterator[Alert]:
+    limits, timing = site.limits, site.timing
+    turned_off = site.read(switch.PFC_TURNED_OFF)
+    yield Alert(
+        "RocePfcTurnedOff",
+        "page",
+        f"{turned_off} == 1",
+        f"The watchdog turned PFC off, or shut the port, on {say.QUEUE}",
+        say.lines(
+            f"The queue may now be lossy. Deadlocks counted: {say.figure(switch.PFC_DEADLOCKS.name)}. {say.far_end()}",
+            say.next_steps(f"display dcb pfc deadlock trigger status; {say.switch_commands('dcb pfc interface')}"),
+        ),
+        wait=timing.turned_off_for,
+        evidence=turned_off,
+    )
+    yield _paused_by_fabric(site)
+    yield Alert(
+        "RoceSlowReceiver",
+        "ticket",
+        as_origin(f"{PAUSING} > {limits.slow_receiver_ratio}"),
+        f"{say.HERE} cannot take data as fast as it arrives",
+        say.lines(
+            f"It pauses its peer {say.PERCENT} of the time on priority {say.PRIORITY}. {say.far_end(*say.ORIGIN)}",
+            say.next_steps(say.nic_commands("-pfc_stat -g", "-stat_extra -g")) + "; then check PCIe and memory",
+        ),
+        wait=timing.traffic_for,
+        evidence=PAUSING,
+        derived=say.ORIGIN,
+    )
+    events = rate_of(host.PFC_WATCHDOG_EVENTS)
+    counts = say.each(
+        f"max by (level) ({host.PFC_WATCHDOG_EVENTS.name}{{@}})", " {{ .Labels.level }} {{ .Value }};", *say.ORIGIN
+    )
+    yield Alert(
+        "RocePfcWatchdogWarning",
+        "ticket",
+        as_origin(f"{events} > 0"),
+        f"The storm watchdog of {say.HERE} counted an event",
+        say.lines(
+            f"The NIC paused its peer for too long on priority {say.PRIORITY}. Counts:{counts}",
+            say.far_end(*say.ORIGIN),
+            say.next_steps(say.nic_commands("-pfc_stat -g", "-pfc_storm -g")),
+        ),
+        evidence=events,
+        detail=("level",),
+        derived=say.ORIGIN,
+        linger=timing.traffic_for,
+    )
+
+
+def _paused_by_fabric(site: Site) -> Alert:
+    name, limits = "RocePausedByFabric", site.limits
+    received, sent = rate_of(link.PFC_RECEIVED_FRAMES) + HOSTS, rate_of(link.PFC_SENT_FRAMES) + HOSTS
+    packets = rate_of(link.PORT_RECEIVED_PACKETS)
+    # Some NICs leave pause frames out of their packet count.
+    frame_share = f"clamp_max({received} / ignoring (priority) group_left () {packets}, 1)"
+    by_frames = (
+        f"{frame_share} > {limits.paused_frame_ratio}\n"
+        f"  and {received} >= {limits.paused_min_frames_per_second}\n"
+        f"  and {sent} < {limits.paused_own_share} * {received}\n"
+        f"  unless {PAUSED}"
+    )
+    size = say.each(
+        f"{PAUSED}{{@}}",
+        f"It is paused {say.ITS_PERCENT} of the time",
+        otherwise=f"It gives no duration; pauses are {say.PERCENT} of what it receives",
+    )
+    return Alert(
+        name,
+        "ticket",
+        either(f"{PAUSED} > {limits.paused_ratio} and {PAUSING} < {limits.paused_own_share} * {PAUSED}", by_frames),
+        f"The fabric keeps pausing {say.HERE}",
+        say.lines(
+            f"{size} on priority {say.PRIORITY}, and hardly pauses back: the cause is in the network.",
+            f"Pauses received a second: {say.figure(rate_of(link.PFC_RECEIVED_FRAMES))}. "
+            f"CNPs: {say.figure(rate_of(host.CNP_RECEIVED), 'priority')}. {say.far_end()}",
+            say.next_steps(say.nic_commands("-pfc_stat -g", "-stat -g")),
+            "Then, on the far end: display dcb pfc; display qos ecn statistics",
+        ),
+        wait=site.timing.traffic_for,
+        evidence=f"{PAUSED} or ({frame_share} unless ignoring (priority) {_durations_failing(site)})",
+    )
+
+
+def _durations_failing(site: Site) -> str:
+    """A NIC whose durations have only gone silent is not cleared on the weaker evidence of its frames."""
+    selector = f'{{collector="{link.PFC_PAUSED_SECONDS.collector}", reason!="unsupported"}}'
+    return site.read(health.COLLECTOR_ERROR, selector, "collector", "command", "reason")

@@ -1,0 +1,90 @@
+"""Alerts on cables, optics and link state."""
+
+from collections.abc import Iterator
+
+from rocewatch.metrics import host, link
+from rocewatch.rules import wording as say
+from rocewatch.rules.alert import Alert, condition_of
+from rocewatch.rules.promql import Site, either, tagged
+from rocewatch.rules.rates import rate_of
+from rocewatch.rules.timing import duration
+from rocewatch.rules.topology import IN_USE
+
+_OPTICS = {
+    "receive_power": (host.OPTICS_RECEIVE_POWER, host.OPTICS_RECEIVE_POWER_LIMIT),
+    "transmit_power": (host.OPTICS_TRANSMIT_POWER, host.OPTICS_TRANSMIT_POWER_LIMIT),
+    "temperature": (host.OPTICS_TEMPERATURE, host.OPTICS_TEMPERATURE_LIMIT),
+    "voltage": (host.OPTICS_VOLTAGE, host.OPTICS_VOLTAGE_LIMIT),
+}
+
+
+def alerts(site: Site) -> Iterator[Alert]:
+    yield _bad_link(site)
+    up = site.read(link.PORT_UP)
+    yield Alert(
+        "RoceLinkDown",
+        "ticket",
+        f"{up} == 0 and {IN_USE}",
+        f"{say.HERE} is down",
+        say.lines(
+            f"The port was in use, and nobody has shut it. {say.far_end()}",
+            say.next_steps(
+                say.by_role(say.nic_commands("-link_stat -g", "-optical -g"), say.switch_commands("interface"))
+            ),
+        ),
+        wait=site.timing.state_for,
+        evidence=up,
+    )
+    yield _optics(site)
+
+
+def _bad_link(site: Site) -> Alert:
+    name, limits, window = "RoceBadLink", site.limits, duration(site.timing.flap_window)
+    crc = tagged(rate_of(link.PORT_CRC_ERRORS), sign="CRC errors a second")
+    fec = tagged(rate_of(link.FEC_UNCORRECTED_CODEWORDS), sign="uncorrected FEC codewords a second")
+    downs = site.merged(f"floor(increase({link.PORT_LINK_DOWNS.name}[{window}]))")
+    flapping = f"times down in {window}"
+    signs = say.each(condition_of(name, "@"), f"{say.ITS_VALUE} {{{{ .Labels.sign }}}}. ")
+    on_nic = say.nic_commands("-stat_extra -g", "-link_stat -g", "-optical -g")
+    return Alert(
+        name,
+        "ticket",
+        either(
+            f"{crc} > {limits.link_errors_per_second}",
+            f"{fec} > {limits.link_errors_per_second}",
+            f"{tagged(downs, sign=flapping)} >= {limits.link_flaps}",
+        ),
+        f"The link into {say.HERE} corrupts frames or flaps",
+        say.lines(signs + say.far_end(), say.next_steps(say.by_role(on_nic, say.switch_commands("interface")))),
+        wait=site.timing.state_for,
+        evidence=either(crc, fec, tagged(site.read(link.PORT_LINK_DOWNS), sign=flapping)),
+        detail=("sign",),
+        linger=site.timing.state_for,
+    )
+
+
+def _optics(site: Site) -> Alert:
+    name = "RoceOpticsOutOfRange"
+    outside, readings = [], []
+    for kind, (metric, limit) in _OPTICS.items():
+        reading = tagged(site.read(metric), reading=kind)
+        low, high = (site.read(limit, f'{{bound="{bound}"}}', "bound") for bound in ("low", "high"))
+        against = "ignoring (lane, reading) group_left ()"
+        outside += [f"{reading} < {against} {low}", f"{reading} > {against} ({high} > 0)"]
+        readings.append(reading)
+    unused = f"({site.read(link.PORT_UP)} == 0 unless {IN_USE})"
+    found = say.each(
+        condition_of(name, "@"),
+        "{{ .Labels.reading }}{{ with .Labels.lane }} of lane {{ . }}{{ end }} is " + say.ITS_VALUE + "{{ if eq "
+        '.Labels.reading "temperature" }}C{{ else if eq .Labels.reading "voltage" }}V{{ else }}W{{ end }}. ',
+    )
+    return Alert(
+        name,
+        "ticket",
+        f"{either(*outside)}\n  unless ignoring (lane, reading)\n{unused}",
+        f"The optical module of {say.HERE} is outside its own limits",
+        say.lines(found + say.far_end(), say.next_steps(say.nic_commands("-optical -g"))),
+        wait=site.timing.state_for,
+        evidence=either(*readings),
+        detail=("lane", "reading"),
+    )

@@ -1,0 +1,85 @@
+"""Each counter's rate, recorded once, and the ratios that follow from them."""
+
+from collections.abc import Iterator
+
+from rocewatch.metrics import health, host, link, switch
+from rocewatch.metrics.model import Metric
+from rocewatch.rules.promql import HOSTS, Record, Site, either, larger
+from rocewatch.rules.timing import duration
+
+PAUSED = "roce:pfc_paused_by_peer:ratio"
+PAUSING = "roce:pfc_pausing_peer:ratio"
+RETRANSMITS = "roce:retransmitted_packets:ratio"
+
+# A stray frame the other way does not make it both directions.
+_ONE_WAY = 1000
+
+_ON_HOSTS = (
+    link.PFC_PAUSED_SECONDS,
+    link.PFC_PAUSING_SECONDS,
+    link.PORT_RECEIVED_PACKETS,
+    host.PFC_WATCHDOG_EVENTS,
+    host.RETRANSMITTED,
+    host.RDMA_SENT_PACKETS,
+    host.CNP_RECEIVED,
+)
+_ON_SWITCHES = (
+    switch.QUEUE_SENT_BYTES,
+    switch.QUEUE_SENT_PACKETS,
+    switch.QUEUE_DROPPED_PACKETS,
+    switch.VOQ_DROPPED_PACKETS,
+    switch.PORT_ECN_MARKED,
+)
+_ON_BOTH = (
+    link.PFC_RECEIVED_FRAMES,
+    link.PFC_SENT_FRAMES,
+    link.PORT_SENT_BYTES,
+    link.PORT_RECEIVED_BYTES,
+    link.PORT_SENT_PACKETS,
+    link.PORT_RECEIVE_BUFFER_DROPS,
+    link.PORT_CRC_ERRORS,
+    link.FEC_UNCORRECTED_CODEWORDS,
+)
+
+
+def rate_of(metric: Metric) -> str:
+    return f"roce:{metric.name.removeprefix('roce_').removesuffix('_total')}:rate"
+
+
+def clocked_rate(site: Site, metric: Metric, role: str, seconds: float) -> str:
+    """The division comes before target labels are dropped, so a counter meets only its own exporter's clock."""
+    window = duration(seconds)
+    counted = f'rate({metric.name}{{role="{role}"}}[{window}])'
+    clock = f'{health.COLLECTOR_CLOCK.name}{{role="{role}", collector="{metric.collector}"}}[{window}]'
+    finer = [label for label in metric.labels if label != "port"]
+    by_device = ", ".join(["collector", "port", *finer])
+    by_clock = ", ".join(["collector", *finer]) if role == "host" else by_device
+    return site.merged(
+        either(
+            f"{counted}\n  / ignoring ({by_clock}) group_left ()\n(rate({clock}) > 0)",
+            f"{counted}\n  unless ignoring ({by_device})\ncount_over_time({clock})",
+        )
+    )
+
+
+def directed(own: str, other: str, frames: Metric, other_frames: Metric) -> str:
+    """A share of time. Sources disagree on which duration is which, so where frames went one way, they decide."""
+    along, against = rate_of(frames), rate_of(other_frames)
+    share = either(
+        f"{larger(own, other)} and {along} > {_ONE_WAY} * {against}",
+        f"0 * {own} and {against} > {_ONE_WAY} * {along}",
+        own,
+    )
+    return f"clamp_max({share}, 1)"
+
+
+def records(site: Site) -> Iterator[Record]:
+    for metrics, roles in ((_ON_BOTH, ("host", "switch")), (_ON_HOSTS, ("host",)), (_ON_SWITCHES, ("switch",))):
+        for metric in metrics:
+            by_role = [clocked_rate(site, metric, role, site.timing.rate_window) for role in roles]
+            yield Record(rate_of(metric), "\nor\n".join(by_role))
+    paused, pausing = rate_of(link.PFC_PAUSED_SECONDS), rate_of(link.PFC_PAUSING_SECONDS)
+    yield Record(PAUSED, directed(paused, pausing, link.PFC_RECEIVED_FRAMES, link.PFC_SENT_FRAMES))
+    yield Record(PAUSING, directed(pausing, paused, link.PFC_SENT_FRAMES, link.PFC_RECEIVED_FRAMES))
+    sent = f"({rate_of(host.RDMA_SENT_PACKETS)} or {rate_of(link.PORT_SENT_PACKETS)}{HOSTS})"
+    yield Record(RETRANSMITS, f"{rate_of(host.RETRANSMITTED)} / ({sent} > 0)")

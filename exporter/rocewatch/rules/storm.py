@@ -1,0 +1,156 @@
+"""RocePfcStorm: one alert for each stuck NIC, from whichever end of its link sees it."""
+
+from collections.abc import Iterator
+
+from rocewatch.metrics import host, link, switch
+from rocewatch.rules import wording as say
+from rocewatch.rules.alert import Alert, condition_of, still_firing
+from rocewatch.rules.promql import HOSTS, PLACE, SWITCHES, Record, Site, copied, either, tagged
+from rocewatch.rules.rates import PAUSING, clocked_rate, directed, rate_of
+from rocewatch.rules.timing import duration
+from rocewatch.rules.topology import CONFIRMED, DEVICES, LINK, PEER
+
+NAME = "RocePfcStorm"
+_PAUSED_LATELY = "roce_internal:pfc_paused_by_peer_seconds:short_rate"
+_PAUSING_LATELY = "roce_internal:pfc_pausing_peer_seconds:short_rate"
+_WATCHDOG = "roce_internal:pfc_watchdog_errors:rise"
+_STUCK = "roce_internal:stuck_nic:ratio"
+_STOPPED = "roce_internal:stopped_port:ratio"
+
+_DETAIL = ("role", "device", "port", "priority", "view")
+_ORIGIN = ", ".join(say.ORIGIN)
+_ACROSS_CLUSTER = f"ignoring ({', '.join(_DETAIL)}, {_ORIGIN}, {PEER}, alert)"
+# 65535 quanta of 512 bit times.
+_LONGEST_PAUSE_BYTES = 65535 * 64
+
+
+def as_origin(expr: str) -> str:
+    return copied(expr, origin_device="device", origin_port="port")
+
+
+def _peer_as_origin(expr: str) -> str:
+    return copied(expr, origin_device="peer_device", origin_port="peer_port")
+
+
+def _stopped(site: Site, frames: str, moved: str) -> str:
+    """Enough frames to hold the link, and next to no data: frames alone are only an upper bound."""
+    speed = f"ignoring (priority) group_left () ({site.read(link.PORT_SPEED)} > 0)"
+    return (
+        f"(clamp_max({frames} * {_LONGEST_PAUSE_BYTES} / {speed}, 1) >= {site.limits.storm_pausing_ratio}\n"
+        f"  and {moved} / {speed} < {site.limits.storm_progress_ratio})"
+    )
+
+
+def _per_priority(frames: str, port_bytes: str) -> str:
+    return f"(0 * {frames} + ignoring (priority) group_left () {port_bytes})"
+
+
+_NIC_FRAMES = rate_of(link.PFC_SENT_FRAMES) + HOSTS
+_NIC_MOVED = _per_priority(_NIC_FRAMES, rate_of(link.PORT_RECEIVED_BYTES) + HOSTS)
+_PORT_FRAMES = rate_of(link.PFC_RECEIVED_FRAMES) + SWITCHES
+_PORT_MOVED = (
+    f"({rate_of(switch.QUEUE_SENT_BYTES)} or {_per_priority(_PORT_FRAMES, rate_of(link.PORT_SENT_BYTES) + SWITCHES)})"
+)
+
+
+def records(site: Site) -> Iterator[Record]:
+    timing = site.timing
+    yield Record(_PAUSED_LATELY, clocked_rate(site, link.PFC_PAUSED_SECONDS, "host", timing.storm_window))
+    yield Record(_PAUSING_LATELY, clocked_rate(site, link.PFC_PAUSING_SECONDS, "host", timing.storm_window))
+    errors = site.rising(host.PFC_WATCHDOG_EVENTS, '{level="error"}')
+    yield Record(_WATCHDOG, f"max without (level) ({errors})")
+    lately = directed(_PAUSING_LATELY, _PAUSED_LATELY, link.PFC_SENT_FRAMES, link.PFC_RECEIVED_FRAMES)
+    views = either(
+        tagged(f"({lately} or {PAUSING}) >= {site.limits.storm_pausing_ratio}", view="duration"),
+        tagged(f"{_stopped(site, _NIC_FRAMES, _NIC_MOVED)} unless {PAUSING}", view="frames"),
+        tagged(f"{_WATCHDOG} and {_WATCHDOG} offset {duration(timing.rise_step)}", view="watchdog"),
+    )
+    yield Record(_STUCK, as_origin(views))
+    stopped = (
+        f"{_stopped(site, _PORT_FRAMES, _PORT_MOVED)}\n"
+        f'  unless ignoring (priority, {PEER}) {LINK}{{peer_role="switch"}}\n'
+        f"  and ignoring (port, priority) {DEVICES}"
+    )
+    yield Record(_STOPPED, tagged(stopped, view="switch"))
+
+
+def _condition(site: Site) -> str:
+    def across(links: str) -> str:
+        one = f"topk without ({PEER}) (1, {links})"
+        joined = f"{_STOPPED} * ignoring (priority, view, {PEER}) group_left (peer_device, peer_port) {one}"
+        return f"max without ({PEER}) ({_peer_as_origin(joined)})"
+
+    seen_by_nic = either(_STUCK, still_firing(site, NAME, _DETAIL, 'role="host"'))
+    # PromQL cannot fold case. A stuck NIC that no switch port is known to face is taken to be the unconfirmed one.
+    unplaced = (
+        f"({seen_by_nic} unless ignoring ({PLACE}, priority, view, alert, {PEER}) {_peer_as_origin(LINK + SWITCHES)})"
+    )
+    faceless = f"({_STOPPED} unless ignoring (priority, view, {PEER}) {LINK})"
+    has_links = f"ignoring (port, priority, view, {PEER}) {LINK}"
+    # With no links at all, origin and relays look alike, so they share one page.
+    unnamed = either(
+        as_origin(f"{faceless} and {has_links}"),
+        tagged(f"{faceless} unless {has_links}", origin_device="unknown", origin_port="unknown"),
+    )
+    faced = f"({_STOPPED} and ignoring (priority, view, {PEER}) {LINK})"
+    return either(
+        _STUCK,
+        across(CONFIRMED),
+        f"{across(LINK)}\n  unless {_ACROSS_CLUSTER}\n{unplaced}",
+        f"{unnamed}\n  unless {_ACROSS_CLUSTER}\n({seen_by_nic} or {faced})",
+    )
+
+
+def _evidence(site: Site) -> str:
+    has_speed = f"and ignoring (priority) {site.read(link.PORT_SPEED)}"
+    is_down = f"and ignoring (priority) {site.read(link.PORT_UP)} == 0"
+    return either(
+        tagged(PAUSING, view="duration"),
+        tagged(f"{_NIC_MOVED} {has_speed} or {_NIC_FRAMES} {is_down}", view="frames"),
+        tagged(site.read(host.PFC_WATCHDOG_EVENTS, '{level="error"}', "level"), view="watchdog"),
+        tagged(f"{_PORT_FRAMES} and {_PORT_MOVED} {has_speed} or {_PORT_FRAMES} {is_down}", view="switch"),
+    )
+
+
+def _description() -> str:
+    views = {
+        "duration": f"pauses its peer {say.ITS_PERCENT} of the time",
+        "frames": "sends enough pauses to stop its link, and takes next to no data",
+        "watchdog": f"counted {say.ITS_VALUE} more storm watchdog errors",
+        "switch": f"gets enough pauses to stop it {say.ITS_PERCENT} of the time, and sends next to no data",
+    }
+    seen = "".join(f'{{{{ if eq .Labels.view "{view}" }}}}{text}{{{{ end }}}}' for view, text in views.items())
+    on_nic = say.nic_commands("-pfc_stat -g", "-stat -g", port=".Labels.port")
+    on_switch = say.switch_commands("dcb pfc interface", "interface", port="{{ .Labels.port }}")
+    current = condition_of(NAME, "@")
+    facing = f"{LINK}{HOSTS} and ignoring ({PEER}, priority, view, alert, {_ORIGIN}) {current}"
+    return (
+        say.each(
+            f"topk(8, {current})",
+            f"{{{{ .Labels.device }}}} {{{{ .Labels.port }}}} priority {{{{ .Labels.priority }}}} {seen}.\n",
+            otherwise="Not seen at the moment: the storm has just ended, or its device is silent.\n",
+        )
+        + say.each(facing, "Far end: {{ .Labels.peer_device }} {{ .Labels.peer_port }}.\n")
+        + say.each(
+            f"topk(8, max by ({PLACE}) ({current}))",
+            "Next, on {{ .Labels.device }}: "
+            f'{{{{ if eq .Labels.role "host" }}}}{on_nic}{{{{ else }}}}{on_switch}{{{{ end }}}}\n',
+        )
+        + "Pauses spread from here to other jobs. To stop them, drain the host and shut the switch port that faces it."
+    )
+
+
+def alerts(site: Site) -> Iterator[Alert]:
+    yield Alert(
+        NAME,
+        "page",
+        _condition(site),
+        "PFC storm from {{ $labels.origin_device }} {{ $labels.origin_port }}",
+        _description(),
+        wait=site.timing.storm_for,
+        evidence=_evidence(site),
+        detail=_DETAIL,
+        derived=say.ORIGIN,
+        # Its symptoms take this long to leave their windows, and would page as soon as it stopped inhibiting them.
+        linger=site.timing.drop_window + site.timing.rise_step,
+    )
