@@ -4,6 +4,7 @@ import importlib
 import logging
 import pkgutil
 import sys
+import warnings
 
 import click
 
@@ -36,5 +37,7 @@ class _Subcommands(click.Group):
 @click.version_option(__version__, prog_name="rocewatch")
 def main() -> None:
     """Find where congestion starts in a RoCEv2 fabric, why, and what to do."""
+    # asyncssh imports names that cryptography deprecates; a user can do nothing about that.
+    warnings.filterwarnings("ignore", module=r"asyncssh\.")
     logging.basicConfig(stream=sys.stderr, format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     logging.getLogger("rocewatch").setLevel(logging.INFO)

@@ -76,4 +76,21 @@ def _unpack(package: str, root: Path) -> None:
             subprocess.run([*apt, "download", *_WEB_ASSETS[package]], cwd=scratch, capture_output=True, timeout=600)
         for archive in Path(scratch).glob("*.deb"):
             subprocess.run(["dpkg", "-x", archive, "root"], cwd=scratch, check=True, capture_output=True, text=True)
+        if package == "prometheus-alertmanager":
+            _relocate_alertmanager(Path(scratch, "root"))
         Path(scratch, "root").rename(root)
+
+
+def _relocate_alertmanager(root: Path) -> None:
+    """Debian's build reads its default templates from a fixed folder that only root can make, and has no flag for it.
+
+    In our copy, that name becomes one of the same length for descriptor 9, which a wrapper opens on the right folder.
+    """
+    fixed = b"/usr/share/prometheus/alertmanager"
+    wrapper = root / "usr" / "bin" / "prometheus-alertmanager"
+    moved = wrapper.rename(wrapper.with_name("alertmanager-relocated"))
+    moved.write_bytes(moved.read_bytes().replace(fixed, b"/proc/self/fd/9".rjust(len(fixed), b"/")))
+    wrapper.write_text(
+        f'#!/bin/sh\nexec "${{0%/*}}/{moved.name}" "$@" 9<"${{0%/*}}/../share/prometheus/alertmanager"\n'
+    )
+    wrapper.chmod(0o755)
