@@ -41,3 +41,43 @@ DOMAIN_DSCP_PRIORITY = gauge(
 PORT_QOS_INFO = gauge(
     "port_qos_info", (*PORT, "domain", "trust"), "The port's DiffServ domain, and the field that it trusts."
 )
+
+PFC_TURN_OFF_THRESHOLD = gauge(
+    "pfc_turn_off_threshold", QUEUE, "Deadlocks after which the watchdog switches PFC off or shuts the port."
+)
+PFC_XON_ALPHA = gauge("pfc_xon_alpha", QUEUE, "A dynamic XON, as the device prints it. Not a size.")
+PFC_XON_LOWEST = gauge("pfc_xon_lowest_bytes", QUEUE, "The least that XON can be, where it follows XOFF.")
+PFC_XON_OFFSET = gauge("pfc_xon_offset_bytes", QUEUE, "How far XON lies below XOFF, where it follows XOFF.")
+PFC_GUARANTEED = gauge("pfc_guaranteed_bytes", QUEUE, "Ingress buffer that the queue shares with no other.")
+
+BUFFER_SIZE = gauge("buffer_size_bytes", (*PORT, "slot"), "Buffer that a port or a slot may use. From `parse` only.")
+BUFFER_USED = gauge("buffer_used_bytes", (*PORT, "slot"), "Buffer that a port or a slot uses. From `parse` only.")
+BUFFER_PEAK = gauge("buffer_peak_bytes", (*PORT, "slot"), "The most buffer that a port or a slot has used.")
+
+PORT_RECEIVE_BUFFER_DROPPED_BYTES = counter(
+    "port_receive_buffer_dropped_bytes_total",
+    PORT,
+    "ingress_drops",
+    "Bytes discarded on the way in for want of buffer.",
+)
+PORT_SEND_DROPS = counter("port_send_drops_total", PORT, "port", "Packets discarded on the way out, for any reason.")
+PORT_RECEIVE_ERRORS = counter("port_receive_errors_total", PORT, "port", "Frames received with an error of any kind.")
+PORT_SYMBOL_ERRORS = counter("port_symbol_errors_total", PORT, "port", "Frames received with a coding error.")
+PORT_ERROR_DOWN = gauge("port_error_down", PORT, "1 if the switch has shut the port because of a fault.")
+
+SWITCH_INFO = gauge("switch_info", ("model", "version"), "The switch's model and software version.")
+SWITCH_UPTIME = gauge("switch_uptime_seconds", (), "Time since the switch started, to the minute.")
+SWITCH_PASSWORD_CHANGE = gauge(
+    "switch_password_change_pending", (), "1 if the switch asked at login for the password to be changed."
+)
+SWITCH_LOGIN_ERROR = gauge(
+    "switch_login_error_info",
+    ("reason",),
+    "1 while the switch cannot be read. The reason is unreachable, timeout, host-key-unknown, host-key-changed, "
+    "algorithms, credential, refused, held, password-expired, no-session or jump-host.",
+)
+SWITCH_POLL_DURATION = gauge("switch_poll_duration_seconds", (), "How long the last poll took, login included.")
+SWITCH_PORT_COMMANDS_DEFERRED = gauge(
+    "switch_port_commands_deferred", (), "Commands about single ports that the last poll had no budget or time for."
+)
+SWITCH_TARGETS = gauge("switch_targets", ("state",), "This exporter's switches: up, down, or pending a first poll.")

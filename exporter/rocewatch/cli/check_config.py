@@ -1,0 +1,88 @@
+from __future__ import annotations
+
+import asyncio
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rocewatch.cli._common import Exit, config_option, json_option
+from rocewatch.errors import ConfigError
+from rocewatch.text import printable
+
+if TYPE_CHECKING:
+    from rocewatch.config.root import Config
+    from rocewatch.config.switches import Switch
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path), required=False)
+@config_option()
+@click.option("--connect", is_flag=True, help="Also log in to each switch once.")
+@json_option
+@click.pass_context
+def command(ctx: click.Context, file: Path | None, config_path: Path | None, connect: bool, as_json: bool) -> None:
+    """Validate a configuration file.
+
+    The exit status is 2 if it is invalid, and 1 if a login failed.
+    """
+    from rocewatch.config.root import load_config
+
+    path = file or config_path
+    if path is None or (file and config_path):
+        raise click.UsageError("give one file, as FILE or with --config")
+    report: dict[str, Any] = {"schema": 1, "valid": True, "errors": [], "warnings": [], "logins": []}
+    try:
+        config = load_config(path)
+    except ConfigError as error:
+        if not as_json:
+            raise
+        click.echo(json.dumps(report | {"valid": False, "errors": str(error).splitlines()}, indent=2))
+        ctx.exit(Exit.BAD_INPUT)
+    if config.inventory:
+        from rocewatch.transport.ssh.login import unreadable_secrets
+
+        report["warnings"] = unreadable_secrets(config, config.inventory)
+        if connect:
+            report["logins"] = asyncio.run(_log_in(config, path))
+    if as_json:
+        click.echo(json.dumps(report, indent=2))
+    else:
+        _print(path, len(config.inventory), report)
+    ctx.exit(Exit.OK if all(login["ok"] for login in report["logins"]) else Exit.FOUND)
+
+
+def _print(path: Path, switches: int, report: dict[str, Any]) -> None:
+    click.echo(f"{path}: valid, {switches} switch{'' if switches == 1 else 'es'}")
+    for warning in report["warnings"]:
+        click.echo(f"warning: {printable(warning)}", err=True)
+    for login in report["logins"]:
+        detail = f": {printable(login['message'], 600)}" if login["message"] else ""
+        click.echo(f"{login['switch']}: {login['reason'] or 'ok'}{detail}")
+
+
+async def _log_in(config: Config, path: Path) -> list[dict[str, Any]]:
+    from rocewatch.exporters.switch import CONCURRENT_LOGINS
+    from rocewatch.platforms.switch import load_switch_platform
+    from rocewatch.transport.ssh.connector import Connector
+    from rocewatch.transport.ssh.login import Endpoint, LoginError
+    from rocewatch.transport.ssh.session import Session
+
+    connector, slots = Connector(path), asyncio.Semaphore(CONCURRENT_LOGINS)
+
+    async def log_in(switch: Switch) -> dict[str, Any]:
+        dialect = load_switch_platform(switch.platform).dialect
+        try:
+            async with slots:
+                session = await Session.open(connector, Endpoint.of(switch, config), dialect)
+        except LoginError as error:
+            return {"switch": switch.name, "ok": False, "reason": error.reason, "message": str(error)}
+        session.close()
+        notice = "the switch asks for the password to be changed" if session.password_change_pending else ""
+        return {"switch": switch.name, "ok": True, "reason": None, "message": notice}
+
+    try:
+        return await asyncio.gather(*map(log_in, config.inventory))
+    finally:
+        await connector.close()

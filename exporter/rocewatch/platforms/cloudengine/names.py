@@ -1,0 +1,37 @@
+"""How CloudEngine writes ports and MAC addresses."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+
+_KIND = r"(?:\d{1,4}(?:\|\d{1,4})?|X|Multi)?GE|X?GigabitEthernet"
+_NUMBER = r"\d{1,3}(?:/\d{1,3}){2,3}(?::\d{1,2})?"
+_PHYSICAL = re.compile(rf"(?:{_KIND})({_NUMBER})", re.ASCII)
+_MAC = re.compile(r"[0-9a-f]{4}(?:[-.][0-9a-f]{4}){2}|[0-9a-f]{2}(?:[-:][0-9a-f]{2}){5}", re.IGNORECASE)
+
+INTERFACE = rf"(?:(?:{_KIND}) ?{_NUMBER}(?:\.\d{{1,5}})?|[A-Za-z][A-Za-z-]{{1,30}}\d[\d/:.]{{0,20}})"
+TYPED_PORT = re.compile(rf"(?<!\S)({_KIND}) ?({_NUMBER})(?!\S)", re.IGNORECASE | re.ASCII)
+
+
+@lru_cache(maxsize=4096)
+def is_physical(port: str) -> bool:
+    return bool(_PHYSICAL.fullmatch(port))
+
+
+def typed_port(command: str) -> str:
+    """The port that a command names, as the switch would print it."""
+    found = TYPED_PORT.search(command)
+    if not found:
+        return ""
+    return found[1].upper().replace("MULTI", "Multi").replace("GIGABITETHERNET", "GigabitEthernet") + found[2]
+
+
+def slots(ports: Collection[str]) -> list[str]:
+    """`100GE2/0/7` is in slot 2; in a stack of chassis, `100GE1/3/0/7` is in slot 1/3."""
+    found = (_PHYSICAL.fullmatch(port) for port in ports)
+    return sorted({port[1].rsplit("/", 2)[0] for port in found if port}) or ["1"]
+
+
+def mac(text: str) -> str:
+    """Lower-case with colons, or empty if `text` is no MAC address."""
+    return bytes.fromhex(re.sub("[-:.]", "", text)).hex(":") if _MAC.fullmatch(text) else ""

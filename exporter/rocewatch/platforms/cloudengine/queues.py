@@ -1,0 +1,90 @@
+"""Egress queues and buffers."""
+
+import re
+from collections.abc import Iterator
+
+from rocewatch.errors import UnknownLayout, Unsupported
+from rocewatch.metrics import link, switch
+from rocewatch.metrics.model import Reading
+from rocewatch.platforms.cloudengine.tables import KB, Row, header, readings, require_port, rows, second_line
+from rocewatch.platforms.cloudengine.terminal import Output
+
+_STATISTICS = header(
+    "Queue CIR/PIR Passed Pass Rate Dropped Drop Rate Drop Time"
+    "(% or kbps) (Packets/Bytes) (pps/bps) (Packets/Bytes) (pps/bps)"
+)
+_VOQ = header("Queue Slot Chip VOQ Dropped(Packets)")
+_INGRESS = header("Interface Dropped Drop Rate Drop Time (Packets/Bytes) (pps/bps)")
+_USAGE = header("QueueIndex Current Peak Average")
+_SLOT = re.compile(r"Slot *: *([\d/]+)")
+_TOTAL = re.compile(r"(Total|Current used|Peak used) *: *\S+ cells? \((\S+) KBytes\)")
+_TOTALS = {"Total": switch.BUFFER_SIZE, "Current used": switch.BUFFER_USED, "Peak used": switch.BUFFER_PEAK}
+
+
+def parse_statistics(output: Output) -> Iterator[Reading]:
+    """Packets stand over bytes on two lines, or beside them as `packets/bytes` on one."""
+    table = rows(output, _STATISTICS, _VOQ)
+    for row in table:
+        if row.header == _VOQ:
+            queue, slot, chip, voq, dropped = row.exactly(5)
+            yield from readings((*row.queue(queue), slot, chip, voq), (switch.VOQ_DROPPED_PACKETS, dropped))
+            continue
+        if len(row.cells) < 6:
+            raise row.unreadable()
+        queue, _, passed, _, dropped = row.cells[:5]
+        if "/" in passed and passed != "N/A":
+            (passed, passed_bytes), (dropped, dropped_bytes) = _pair(row, passed), _pair(row, dropped)
+        else:
+            below = second_line(row, table).cells
+            if len(below) < 5 or (len(below) > 6 and len(below[0]) == 1):
+                raise row.unreadable()
+            passed_bytes, dropped_bytes = below[1], below[3]
+        yield from readings(
+            row.queue(queue),
+            (switch.QUEUE_SENT_PACKETS, passed),
+            (switch.QUEUE_SENT_BYTES, passed_bytes),
+            (switch.QUEUE_DROPPED_PACKETS, dropped),
+            (switch.QUEUE_DROPPED_BYTES, dropped_bytes),
+        )
+
+
+def parse_ingress_drops(output: Output) -> Iterator[Reading]:
+    if _SLOT.match(output.lines[0]):
+        raise Unsupported("this model counts ingress buffer drops by chip, not by port")
+    table = rows(output, _INGRESS)
+    for row in table:
+        below = second_line(row, table)
+        if not row.named or len(row.cells) < 2 or len(below.cells) < 2:
+            raise row.unreadable()
+        yield from readings(
+            (row.port,),
+            (link.PORT_RECEIVE_BUFFER_DROPS, row.cells[0]),
+            (switch.PORT_RECEIVE_BUFFER_DROPPED_BYTES, below.cells[0]),
+        )
+
+
+def parse_buffer_usage(output: Output) -> Iterator[Reading]:
+    """Totals of a port or of each slot; under a port's, its queues as `cells/KB`."""
+    slot, known = "", False
+    for index, line in enumerate(output.lines):
+        if found := _SLOT.fullmatch(line):
+            slot = found[1]
+        elif found := _TOTAL.fullmatch(line):
+            known = True
+            labels = ("", slot) if slot else (require_port(output.port), "")
+            yield from readings(labels, (_TOTALS[found[1]], found[2]), unit=KB)
+        elif line.startswith("Buffer Usage on each Queue: (cells/KBytes)"):
+            for row in rows(output._replace(lines=output.lines[index:]), _USAGE):
+                queue, current, peak, _ = row.exactly(4)
+                cells = (switch.QUEUE_DEPTH, _pair(row, current)[1]), (switch.QUEUE_PEAK_DEPTH, _pair(row, peak)[1])
+                yield from readings(row.queue(queue), *cells, unit=KB)
+            return
+    if not known or not slot:
+        raise UnknownLayout(f"no table of queues and no slot's totals below '{output.lines[0]}'")
+
+
+def _pair(row: Row, cell: str) -> list[str]:
+    halves = ["-", "-"] if cell in ("-", "--", "N/A") else cell.split("/")
+    if len(halves) != 2:
+        raise row.unreadable()
+    return halves

@@ -1,0 +1,79 @@
+"""The CloudEngine terminal: its dialect, and how to get from what it sent to a command's own output."""
+
+import re
+from typing import NamedTuple
+
+from rocewatch.errors import Busy, CommandError, Refused, UnknownLayout, Unsupported
+from rocewatch.platforms.cloudengine.names import typed_port
+from rocewatch.platforms.switch import Dialect
+
+MAX_LINE = 4096
+_MORE = "---- More ----"
+
+DIALECT = Dialect(
+    prompt=re.compile(r"<[^<>]{1,256}>"),
+    pager=re.compile(_MORE.encode()),
+    error=re.compile(r"^ {0,8}Error(?:\[\d+\])? ?:.*", re.MULTILINE),
+    question=re.compile(r".*\[Y(?:es)?/No?\] ?:?", re.IGNORECASE),
+    # A yes would change the password, or at another login question save the configuration.
+    decline="N",
+    password_notice=re.compile(
+        r"password needs to be changed|password (?:will|has) expire|Change now\?", re.IGNORECASE
+    ),
+    new_password=re.compile(r".*(?:old|new) password ?:", re.IGNORECASE),
+    # This takes level 3, so a monitoring account may have to use the suffix.
+    pager_off="screen-length 0 temporary",
+    settings=("undo terminal monitor",),
+    unpaged_suffix=" | no-more",
+    harmless_command="display version",
+    read_only=re.compile(r"display [A-Za-z0-9 /:|-]+"),
+)
+
+# The pager is erased by cursor-left, spaces, cursor-left. Logs keep that with or without its ESC, or not at all.
+_LEFT = r"(?:(?:\x1b|\^\[)?\[\d{1,3}D|\x08{1,80}|\r(?!\n))"
+_PAGER = re.compile(rf" {{0,2}}{_MORE}(?: ?{_LEFT} {{0,80}}{_LEFT})?")
+_ESCAPE = re.compile(r" \x1b\[1D|\x1b\[[0-9;?]{0,16}[A-Za-z]|[\x00\x07\x08]")
+_PROMPTED = re.compile(r"(?:<[^<>]{1,256}>|\[[~*][^\]]{1,256}\]|(?=dis(?:play)? ))(.*)")
+_DATED = re.compile(
+    r"[#%*]?(?:[A-Z][a-z]{2} {1,2}\d{1,2},? (?:\d{4} )?|\d{4}[-/]\d\d?[-/]\d\d?[ T])\d\d:\d\d:\d\d|%%\d\d[A-Za-z]"
+)
+_NOTICES = ("Info:", "Warning:")
+_REJECTIONS = (
+    (Refused, re.compile("permission|authoriz", re.IGNORECASE)),
+    (Busy, re.compile("busy|try (?:again )?later", re.IGNORECASE)),
+    (Unsupported, re.compile(r"'\^' position|unrecognized|not support|unsupported", re.IGNORECASE)),
+)
+
+
+class Output(NamedTuple):
+    """Stripped lines with no rules or blanks, and the port that the command was about, if any."""
+
+    lines: list[str]
+    port: str
+    domain: str = ""
+
+
+def clean(text: str, port: str) -> Output:
+    if text.rstrip().endswith(_MORE):
+        raise UnknownLayout("the output is cut short at the pager")
+    if _MORE in text:
+        text = _PAGER.sub("", text)
+    lines = []
+    notice = ""
+    for raw in _ESCAPE.sub("", text).replace("\r", "\n").split("\n"):
+        line = raw.strip()
+        if not line or (len(line) > 3 and not line.strip("-= ") and "---" in line.replace("=", "-")):
+            continue
+        if len(line) > MAX_LINE:
+            raise UnknownLayout(f"a line is longer than {MAX_LINE} characters")
+        if line.startswith("Error") and DIALECT.error.match(line):
+            raise next((kind for kind, sign in _REJECTIONS if sign.search(line)), CommandError)(line)
+        if line.startswith(_NOTICES):
+            notice = line
+        elif line[0] in "<[d" and (echo := _PROMPTED.match(line)):
+            port = port or typed_port(echo[1])
+        elif not _DATED.match(raw.removeprefix(" ")):
+            lines.append(line)
+    if notice and not lines:
+        raise Unsupported(notice)
+    return Output(lines, port)
