@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 @click.option("--once", is_flag=True, help="Poll once, print the metrics and exit.")
 @click.pass_context
 def command(ctx: click.Context, config_path: Path | None, listen: Address, once: bool) -> None:
-    """Export the RoCE counters and settings of this host's NPUs."""
+    """Export the RoCE counters and settings of this host's NPUs.
+
+    With --once the exit status is 1 if an NPU could not be read at all, and 3 if none could.
+    """
     import asyncio
     import signal
 
@@ -43,4 +46,5 @@ def command(ctx: click.Context, config_path: Path | None, listen: Address, once:
         click.echo("rocewatch: stopped before the poll ended", err=True)
         ctx.exit(Exit.TOO_LITTLE_DATA)
     click.echo(exporter.page(), nl=False)
-    ctx.exit(Exit.OK if exporter.has_readings() else Exit.TOO_LITTLE_DATA)
+    reached = exporter.reached()
+    ctx.exit(Exit.TOO_LITTLE_DATA if not any(reached) else Exit.OK if all(reached) else Exit.FOUND)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import logging
 import socket
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +13,7 @@ from rocewatch.config.node import NodeConfig
 from rocewatch.config.root import Config
 from rocewatch.exporters.cache import DeviceCache, Outcome
 from rocewatch.exporters.node_ascend import AscendHost
-from rocewatch.exporters.node_port import Port, PortPoller
+from rocewatch.exporters.node_port import Port, PortPoller, doze
 from rocewatch.exporters.wraps import Unwrapper
 from rocewatch.metrics import host, link
 from rocewatch.metrics.model import Reading
@@ -79,13 +78,16 @@ class NodeExporter:
     async def once(self) -> None:
         """Read everything once, and leave counters as the device holds them."""
         await self._discover(raw=True)
-        await _all_of([asyncio.create_task(state.poller.once()) for state in self._ports.values()])
+        tasks = [asyncio.create_task(state.poller.once()) for state in self._ports.values()]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            await _cancel(tasks)
 
     async def run(self) -> None:
         tasks: dict[str, asyncio.Task[None]] = {}
         try:
             while True:
-                self._rediscover.clear()
                 await self._discover(raw=False)
                 for name in [name for name in tasks if name not in self._ports]:
                     await _cancel([tasks.pop(name)])
@@ -95,9 +97,7 @@ class NodeExporter:
                     if name not in tasks:
                         tasks[name] = asyncio.create_task(state.poller.run())
                 blind = self._discovery_failed and not self._ports
-                with contextlib.suppress(asyncio.TimeoutError):
-                    wait = self._config.interval if blind else self._config.slow_seconds
-                    await asyncio.wait_for(self._rediscover.wait(), wait)
+                await doze(self._rediscover, self._config.interval if blind else self._config.slow_seconds)
                 for task in tasks.values():
                     if task.done():
                         task.result()
@@ -130,15 +130,16 @@ class NodeExporter:
         self._cache.record(outcome)
         self._page = None
 
-    def has_readings(self) -> bool:
-        return any(any(state.works.values()) for state in self._ports.values())
+    def reached(self) -> list[bool]:
+        """For each port, whether any of its commands works."""
+        return [any(state.works.values()) for state in self._ports.values()]
 
     def page(self) -> bytes:
         """Empty until the host is known to be up or down: a restart must not look like an outage."""
         if self._page is None:
-            if not self.has_readings() and not self.ready():
+            if not any(self.reached()) and not self.ready():
                 return b""
-            up = self.has_readings() if self._ports else not self._discovery_failed
+            up = any(self.reached()) if self._ports else not self._discovery_failed
             addresses = [info for state in self._ports.values() for info in state.port_info()]
             self._page = self._cache.page(up, [host.HOST_PORTS.of(len(self._ports)), *addresses])
         return self._page
@@ -165,13 +166,6 @@ class NodeExporter:
             log.info("%s: found %s", name, ", ".join(self._ports))
         else:
             log.warning("%s: no NPU found%s", name, "" if has_tools else ": neither hccn_tool nor npu-smi is installed")
-
-
-async def _all_of(tasks: list[asyncio.Task[None]]) -> None:
-    try:
-        await asyncio.gather(*tasks)
-    finally:
-        await _cancel(tasks)
 
 
 async def _cancel(tasks: Iterable[asyncio.Task[None]]) -> None:

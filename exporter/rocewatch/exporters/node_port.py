@@ -1,7 +1,6 @@
 """When each command of one NPU or NIC runs: counters on the beat, the rest in the gaps, one at a time."""
 
 import asyncio
-import contextlib
 import math
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection
@@ -35,6 +34,16 @@ class Port(Protocol):
 
     def probes(self) -> list[Probe]:
         """At least two of them are read often."""
+
+
+async def doze(alarm: asyncio.Event, seconds: float) -> None:
+    """Before Python 3.12, `wait_for` can lose a cancellation that comes with the event: SIGTERM just after SIGHUP."""
+    timer = asyncio.get_running_loop().call_later(seconds, alarm.set)
+    try:
+        await alarm.wait()
+    finally:
+        timer.cancel()
+    alarm.clear()
 
 
 @dataclass
@@ -79,11 +88,8 @@ class PortPoller:
             interval = self._config.interval
             beat += interval * (math.floor((clock.now() - beat) / interval) + 1)
             await self._fill_gap(beat)
-            with contextlib.suppress(asyncio.TimeoutError):
-                await asyncio.wait_for(self._reconfigured.wait(), beat - clock.now())
-            if self._reconfigured.is_set():
-                self._reconfigured.clear()
-                beat = clock.now()
+            await doze(self._reconfigured, beat - clock.now())
+            beat = min(beat, clock.now())
 
     def _counters(self) -> list[Probe]:
         return [probe for probe in self._port.probes() if probe.often]
@@ -104,7 +110,8 @@ class PortPoller:
         now = clock.now()
         waiting = [probe for probe in self._port.probes() if not self._on_the_beat(probe)]
         due = [probe for probe in waiting if self._history[probe.command].due <= now]
-        for place, probe in enumerate(sorted(due, key=lambda probe: self._history[probe.command].due)):
+        due.sort(key=lambda probe: (not probe.often, self._history[probe.command].due))
+        for place, probe in enumerate(due):
             left = beat - clock.now()
             if self._hung:
                 return

@@ -56,7 +56,7 @@ def _increase(metric: Metric, before: _Values, now: _Values) -> int:
         turns = max(0, round((frames - step) / _WRAP)) if pacer else 0
         if turns and abs(step + turns * _WRAP - frames) <= _SLACK_RATIO * frames:
             return step + turns * _WRAP
-        # Errors and CNPs are rare, so one that falls from the lower half of its range was cleared, however long the gap.
+        # Errors and CNPs are rare: a count that falls from the lower half of its range was cleared, whatever the gap.
         if _fits(step, frames) and (pacer or step < _WRAP // 2):
             return step
     if new >= old:

@@ -55,9 +55,7 @@ PORT_BAD_SENT = counter("port_bad_sent_packets_total", PORT, "port", "Frames sen
 PORT_LINK_UPS = counter("port_link_ups_total", PORT, "link_flaps", "Times that the link came up.")
 PORT_LAST_OUTAGE = gauge("port_last_outage_seconds", PORT, "How long the link was down before it last came up.")
 PORT_PREFIX_LENGTH = gauge("port_prefix_length", PORT, "The prefix length of the port's IP address.")
-FEC_CORRECTED_BITS = gauge(
-    "fec_corrected_bits_ratio", PORT, "The share of bits that FEC repaired, as the NIC gives it."
-)
+FEC_CORRECTED_BITS = gauge("fec_correction_ratio", PORT, "The share of bits that FEC repaired, as the NIC gives it.")
 NET_HEALTH_INFO = gauge("net_health_info", (*PORT, "status"), "The state of the NPU's own probe of its detect address.")
 NET_HEALTHY = gauge("net_healthy", PORT, "1 if the NPU's own probe succeeds, 0 if it fails; absent with no verdict.")
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from rocewatch.errors import Busy, CommandError, Refused, UnknownLayout, Unsupported
 
 MAX_LINE = 4096
+_LESS_PROMPT = ":"
 
 Lines = Sequence[str]
 
@@ -53,7 +54,7 @@ def clean_lines(text: str) -> list[str]:
         if len(raw) > MAX_LINE:
             raise UnknownLayout(f"a line is longer than {MAX_LINE} characters")
         line = _RESIDUE.sub("", raw).strip()
-        if line and not _PROMPT.match(line):
+        if line not in ("", _LESS_PROMPT) and not _PROMPT.match(line):
             lines.append(line)
     return lines
 
