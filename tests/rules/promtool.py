@@ -1,0 +1,58 @@
+"""Turns cases into promtool tests. `python -m tests.rules.promtool` rewrites those in alerts/tests/."""
+
+import re
+import subprocess
+
+from rocewatch.rules.output import write_yaml
+from tests.rules.cases import EXAMPLES
+from tests.rules.series import STEP, selector
+from tests.support import ROOT
+
+SHIPPED_RULES = ROOT / "alerts"
+RULE_FILES = ("recording.rules.yml", "alerts.rules.yml")
+FIRING = 'group without (alertstate, severity) (ALERTS{alertstate="firing"})'
+
+
+def firing(expected):
+    """At each minute, exactly these alerts fire."""
+    return [
+        {
+            "expr": FIRING,
+            "eval_time": f"{round(minute * 60)}s",
+            "exp_samples": [{"labels": selector("", alert), "value": 1} for alert in alerts],
+        }
+        for minute, alerts in expected.items()
+    ]
+
+
+def write_test(path, series, rules=SHIPPED_RULES, **checks):
+    content = {
+        "rule_files": [f"{rules}/{name}" for name in RULE_FILES],
+        "evaluation_interval": f"{STEP}s",
+        "group_eval_order": ["roce-topology", "roce-rates", "roce-pages", "roce-tickets"],
+        "tests": [{"interval": f"{STEP}s", **checks, "input_series": series}],
+    }
+    return write_yaml(path, "Written by `python -m tests.rules.promtool` from tests/rules/cases.py.", content)
+
+
+def write_examples(folder):
+    cases = {name: build() for name, build in EXAMPLES.items()}
+    return [
+        write_test(folder / f"{name}.yml", fabric.input_series(), "..", promql_expr_test=firing(expected))
+        for name, (fabric, expected) in cases.items()
+    ]
+
+
+def run(promtool, path):
+    return subprocess.run([promtool, "test", "rules", path], capture_output=True, text=True, timeout=200)
+
+
+def annotations(promtool, path, fabric, minute, names):
+    """What each alert says. promtool prints that only for an alert that it was told not to expect."""
+    checks = [{"alertname": name, "eval_time": f"{minute}m"} for name in names]
+    done = run(promtool, write_test(path, fabric.input_series(), alert_rule_test=checks))
+    return dict(re.findall(r"alertname: (\w+),(.*?)(?=alertname: |\Z)", done.stdout + done.stderr, re.DOTALL))
+
+
+if __name__ == "__main__":
+    write_examples(SHIPPED_RULES / "tests")
