@@ -10,7 +10,7 @@ from rocewatch.platforms.cloudengine.names import INTERFACE, is_physical, mac
 from rocewatch.platforms.cloudengine.tables import header, readings, rows
 from rocewatch.platforms.cloudengine.terminal import Output
 
-_STATE = re.compile(r"^(\S{1,64}(?: [\d/:.]{1,24})?) current state *: *(.*)", re.MULTILINE)
+_STATE = re.compile(r"^(?!Description)(\S{1,64}(?: [\d/:.]{1,24})?) current state *: *(.*)", re.MULTILINE)
 _ERRORS_OF = re.compile(rf"^[Ii]nterface ({INTERFACE}) Errors *:()", re.MULTILINE)
 _DESCRIPTION = re.compile(r"\nDescription *:.*")
 _FIELD = re.compile(r"\b(Discard|Total Error|CRC|Symbols|OutDiscards) *: *([^\s,]+(?:,\d{3})*)")

@@ -88,8 +88,11 @@ class Connector:
                 )
             accepted = True
         except LoginError as error:
-            if error.reason == "refused" and (client.booking or not client.failure):
+            hung_up = bool(client.booking) and error.reason == "unreachable"
+            if hung_up or (error.reason == "refused" and (client.booking or not client.failure)):
                 accepted = False
+            if hung_up and not client.failure:
+                raise LoginError("refused", f"the connection was closed on the password: {error}") from None
             raise client.failure or error from None
         finally:
             self._guard.settle(endpoint, secret, client.booking, accepted)

@@ -105,7 +105,7 @@ class Guard:
                 await asyncio.sleep(0.02)
 
     def settle(self, endpoint: Endpoint, secret: Secret, booking: str, accepted: bool | None) -> None:
-        """`accepted` is None if no answer came. That counts as a refusal, unless the password is known to be good."""
+        """`accepted` is None if no answer came. That counts as a refusal, unless the password has just worked."""
         account, identity = (endpoint.credential.username, secret), _identity(endpoint, secret)
         refused = accepted is False or (accepted is None and bool(booking) and account not in self._accepted)
         if booking:
@@ -113,8 +113,9 @@ class Guard:
                 tries.pop(booking, None)
                 if refused:
                     tries[booking] = _Try(account[0], time.time(), True)
-        if refused:
+        if booking and not accepted:
             self._accepted.discard(account)
+        if refused:
             self._refusals[identity] = self._refusals.get(identity, (0, 0))[0] + 1, time.monotonic()
         elif accepted:
             self._accepted.add(account)
