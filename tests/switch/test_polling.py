@@ -142,3 +142,14 @@ async def test_ingress_drops_fall_back_to_single_ports_and_go_first_in_the_budge
     assert page.value("port_receive_buffer_drops_total", port=P1) == 3500
     assert not page.all("voq_dropped_packets_total")
     assert page.value("switch_port_commands_deferred") > 0
+
+
+@pytest.mark.parametrize(("ports", "success", "asked"), [(3, 1, 3), (9, 0, 6)])
+async def test_a_few_ports_may_lack_a_command_but_many_fail_the_collector(rig, ports, success, asked):
+    switch = await rig.add()
+    table = switch.outputs[QUEUES].split(" Queue statistics info: interface 100GE1/0/2")[0]
+    switch.outputs[QUEUES] = "".join(table.replace(P1, f"100GE1/0/{number + 1}") for number in range(ports))
+    [poller] = rig.pollers()
+    await poll(poller)
+    assert (await poll(poller)).value("collector_success", collector="voq") == success
+    assert sum(line.startswith("display qos queue statistics interface") for line in switch.typed) == asked

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 _REJECTED = (Unsupported, Refused)
 _NOT_PASSING = (*_REJECTED, TimedOut, Broken)
 _LOGINS_A_POLL = 2
+_ODD_PORTS = 4
 
 
 class SwitchPoller:
@@ -180,7 +181,8 @@ class SwitchPoller:
         try:
             collector.note(port, await self._ask(collector.command, text), totals, clock.now())
         except CommandError as error:
-            if isinstance(error, _REJECTED) and collector.answers and port not in collector.answers:
+            odd_port = isinstance(error, Unsupported) and collector.answers and port not in collector.answers
+            if odd_port and len(collector.rejected_ports) < _ODD_PORTS:
                 collector.rejected_ports.add(port)
                 log.warning("%s: `%s`: %s: %s", self.switch.name, text, error.reason, printable(str(error)))
                 return
