@@ -8,7 +8,7 @@ demo: .venv/installed
 	@exec $(BIN)/rocewatch demo $(SCENARIO)
 
 test: lint
-	$(BIN)/pytest -n 3 --dist loadgroup
+	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -18,6 +18,8 @@ lint: .venv/installed-dev
 # Rewrites the committed files that are made from the source. A test fails while one is stale.
 generate: .venv/installed-dev
 	$(BIN)/python scripts/generate.py
+	$(BIN)/rocewatch rules --out alerts --alertmanager
+	$(BIN)/python -m tests.rules.promtool
 
 .venv/installed: pyproject.toml | .venv/bin/pip
 	$(BIN)/pip install --quiet --editable .

@@ -70,8 +70,9 @@ class Child:
 
 
 class Children:
-    def __init__(self, logs: Path) -> None:
-        self._logs = logs
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._logs = folder / "logs"
         self._logs.mkdir(exist_ok=True)
         self.by_name: dict[str, Child] = {}
 

@@ -1,0 +1,54 @@
+"""The lab, both exporters, Prometheus and Alertmanager together."""
+
+import asyncio
+
+import aiohttp
+
+SAWTOOTH_ALERTS = {
+    "RocePausedByFabric",
+    "RoceEcnBandNarrow",
+    "RoceEcnMaxNearQueueSize",
+    "RoceDscpMismatch",
+    "RoceRetransmits",
+    "RoceLosslessDrops",
+}
+# With the demo's windows, every alert that is going to fire has fired by then.
+SETTLE_SECONDS = 70
+
+
+def places(alerts):
+    return {(alert["labels"]["device"], alert["labels"].get("port")) for alert in alerts}
+
+
+async def test_sawtooth_raises_the_six_alerts_in_the_right_places(watch):
+    async with watch("sawtooth") as lab:
+        await lab.until(lambda: lab.names() >= SAWTOOTH_ALERTS and len(lab.firing("RoceDscpMismatch")) >= 2)
+        await lab.assert_rules_are_healthy()
+        voqs = await lab.query("roce_voq_dropped_packets_total > 0")
+    assert places(lab.firing("RoceDscpMismatch")) == {("node-a0", "npu2"), ("node-a0", "npu5")}
+    assert places(lab.firing("RoceEcnBandNarrow")) == {("leaf-1", "100GE1/0/32")}
+    assert ("leaf-1", "100GE1/0/32") in places(lab.firing("RoceEcnMaxNearQueueSize"))
+    assert [alert["labels"]["device"] for alert in lab.firing("RoceLosslessDrops")] == ["leaf-1"]
+    assert [(each["metric"]["priority"], each["metric"]["voq"]) for each in voqs] == [("3", "4108")]
+    assert not lab.names() & {"RocePfcStorm", "RoceSlowReceiver", "RoceCollectorFailing", "RoceMonitoringBlind"}
+
+
+async def test_healthy_raises_nothing_and_a_storm_then_pages_once(watch):
+    async with watch("healthy") as lab:
+        await asyncio.sleep(SETTLE_SECONDS)
+        assert len(await lab.query("roce_device_up == 1")) == 5
+        assert await lab.query("roce_pfc_received_frames_total > 0")
+        assert await lab.query('max_over_time(ALERTS{alertstate="firing"}[10m])') == []
+        assert lab.notifications == []
+
+        async with aiohttp.ClientSession() as session:
+            await session.post(f"{lab.stack.control_url}/scenario/storm", raise_for_status=True)
+        await lab.until(lab.pages)
+        await asyncio.sleep(SETTLE_SECONDS)
+        await lab.assert_rules_are_healthy()
+    [page] = lab.pages()
+    [alert] = page["alerts"]
+    labels = alert["labels"]
+    assert (labels["alertname"], labels["origin_device"], labels["origin_port"]) == ("RocePfcStorm", "node-b0", "npu3")
+    assert "node-b0" in alert["annotations"]["summary"]
+    assert "hccn_tool -i 3" in alert["annotations"]["description"]
