@@ -79,3 +79,46 @@ class Thresholds(Section):
         default=0.9, description="Share of XOFF, where that is given in bytes, that ECN Max must stay under. Judgement."
     )
     blind_ratio: Share = Field(default=0.1, description="Share of devices that may be unread. Judgement.")
+    victim_paused_ratio: Share = Field(
+        default=0.03,
+        description="Triage: share of the time paused that makes a NIC a victim. Healthy simulations stay under 0.02.",
+    )
+    victim_frames_per_second: float = Field(
+        default=4000,
+        gt=0,
+        description="Triage: pause frames that make a victim of a port with no timer. Healthy simulations reach 2,600.",
+    )
+    victim_frames_per_packet: Share = Field(
+        default=0.005,
+        description="Triage: such a port must also get this many pauses for each packet. See `paused_frame_ratio`.",
+    )
+    severe_frames_per_second: float = Field(
+        default=10000,
+        gt=0,
+        description="Triage: pause frames that must be explained, even where no port stands out. Judgement.",
+    )
+    bottleneck_full_ratio: Share = Field(
+        default=0.9,
+        description="Triage: a port is full if it sends for this share of the time that traffic flows. Judgement.",
+    )
+    bottleneck_min_load_ratio: Share = Field(
+        default=0.15, description="Triage: load under which a port is never called a bottleneck. Judgement."
+    )
+    bottleneck_marked_ratio: Share = Field(
+        default=0.015,
+        description="Triage: share of packets marked that shows a queue. Simulated bottlenecks under DCQCN mark 0.025.",
+    )
+    bottleneck_depth_bytes: int = Field(
+        default=65536, gt=0, description="Triage: a depth sample that shows a queue. Judgement: sixteen full packets."
+    )
+    bottleneck_sender_factor: float = Field(
+        default=1.15,
+        ge=1,
+        description="Triage: with no pauses, a port under line rate must be this much busier than the NICs. Judgement.",
+    )
+    sibling_full_ratio: Share = Field(
+        default=0.8, description="Triage: an equal-cost link under this share of the origin's load has room. Judgement."
+    )
+    bad_link_min_errors: float = Field(
+        default=3, gt=0, description="Triage: CRC or FEC errors in the window that make a bad link. Judgement."
+    )

@@ -1,0 +1,21 @@
+from rocewatch.platforms.advice import Advice
+
+ADVICE = Advice(
+    "host",
+    r"npu([0-9]+)",
+    {
+        "pauses": "hccn_tool -i {port} -stat -g",
+        "pause_time": "hccn_tool -i {port} -pfc_stat -g",
+        "pfc_settings": "hccn_tool -i {port} -pfc -g",
+        "counters": "hccn_tool -i {port} -stat -g",
+        "link": "hccn_tool -i {port} -speed -g",
+        "optics": "hccn_tool -i {port} -optical -g",
+        "buffers": "hccn_tool -i {port} -stat_extra -g",
+        "marks": "hccn_tool -i {port} -stat -g",
+        "classification": "hccn_tool -i {port} -dscp_to_tc -g",
+        "dcqcn": "hccn_tool -i {port} -dcqcn -g status",
+        "mtu": "hccn_tool -i {port} -mtu -g",
+        "tls": "hccn_tool -i {port} -tls -g",
+        "neighbours": "hccn_tool -i {port} -lldp -g",
+    },
+)

@@ -1,0 +1,191 @@
+"""Turn a window of series into a picture."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+
+from rocewatch.config.fabric import Intent
+from rocewatch.metrics import health, host, intent, link, switch
+from rocewatch.metrics.model import Metric
+from rocewatch.triage.links import Neighbour, connect
+from rocewatch.triage.picture import Device, Intended, Picture, Port, Queue, Voq
+from rocewatch.triage.window import Series, Window, rate, resets
+
+# The attribute of a Port, or of a Queue if the metric has a priority, that each metric fills.
+_FIELDS = {
+    link.PFC_RECEIVED_FRAMES: "pfc_received",
+    link.PFC_SENT_FRAMES: "pfc_sent",
+    link.PFC_PAUSED_SECONDS: "paused",
+    link.PFC_PAUSING_SECONDS: "pausing",
+    link.PFC_ENABLED: "pfc_enabled",
+    link.PORT_SENT_BYTES: "sent_bytes",
+    link.PORT_RECEIVED_BYTES: "received_bytes",
+    link.PORT_SENT_PACKETS: "sent_packets",
+    link.PORT_RECEIVED_PACKETS: "received_packets",
+    link.PORT_CRC_ERRORS: "crc_errors",
+    link.PORT_RECEIVE_BUFFER_DROPS: "buffer_drops",
+    link.PORT_LINK_DOWNS: "link_downs",
+    link.FEC_UNCORRECTED_CODEWORDS: "fec_uncorrected",
+    link.PORT_UP: "up",
+    link.PORT_ENABLED: "enabled",
+    link.PORT_SPEED: "speed",
+    link.PORT_MTU: "mtu",
+    host.PFC_WATCHDOG_EVENTS: "watchdog_errors",
+    host.CNP_RECEIVED: "cnp_received",
+    host.CNP_SENT: "cnp_sent",
+    host.ECN_RECEIVED: "ecn_received",
+    host.RETRANSMITTED: "retransmitted",
+    host.RDMA_SENT_PACKETS: "rdma_sent",
+    host.DCQCN_ENABLED: "dcqcn",
+    host.CNP_DSCP: "cnp_dscp",
+    host.TLS_ENABLED: "tls",
+    host.PRIORITY_TRAFFIC_CLASS: "traffic_class",
+    switch.PFC_DEADLOCKS: "deadlocks",
+    switch.PFC_TURNED_OFF: "pfc_turned_off",
+    switch.PFC_XOFF: "xoff",
+    switch.PFC_XOFF_ALPHA: "xoff_alpha",
+    switch.PFC_HEADROOM: "headroom",
+    switch.PORT_ECN_MARKED: "marked",
+    switch.QUEUE_ECN_MARKED: "marked",
+    switch.ECN_MIN: "ecn_min",
+    switch.ECN_MAX: "ecn_max",
+    switch.ECN_PROBABILITY: "ecn_probability",
+    switch.ECN_ADAPTIVE: "ecn_adaptive",
+    switch.QUEUE_SENT_BYTES: "sent_bytes",
+    switch.QUEUE_SENT_PACKETS: "sent_packets",
+    switch.QUEUE_DROPPED_PACKETS: "dropped",
+}
+_INTENT_FIELDS = {intent.INTENT_DCQCN: "dcqcn", intent.INTENT_MTU: "mtu", intent.INTENT_HOST_SPEED: "host_speed"}
+_MAPS = (host.DSCP_TRAFFIC_CLASS, host.DSCP_PRIORITY, switch.DOMAIN_DSCP_PRIORITY, switch.PORT_QOS_INFO)
+
+# What a source must supply: every sample in the window; the last sample in it; the last one known, however old.
+EVERY_SAMPLE = (
+    *(metric for metric in _FIELDS if metric.kind == "counter"),
+    *(health.COLLECTOR_CLOCK, switch.VOQ_DROPPED_PACKETS, switch.QUEUE_DEPTH, link.PORT_UP),
+)
+LAST_SAMPLE = (
+    *(metric for metric in _FIELDS if metric not in EVERY_SAMPLE),
+    *(*_MAPS, *_INTENT_FIELDS, intent.INTENT_PRIORITY, health.COLLECTOR_ERROR, host.JOB_INFO),
+)
+LAST_KNOWN = (link.LINK_INFO, link.PORT_INFO, health.DEVICE_UP)
+_METRICS = {metric.name: metric for metric in (*EVERY_SAMPLE, *LAST_SAMPLE, *LAST_KNOWN)}
+
+
+def assemble(window: Window, configured: Intent) -> Picture:
+    """What `configured` says overrides the intent that the exporters publish."""
+    assembly = _Assembly(window)
+    picture = assembly.picture
+    given = Intended()
+    for reading in configured.readings():
+        _add_intent(given, reading.metric, reading.label("traffic"), reading.label("dscp"), reading.value)
+    for name in Intended.__slots__:
+        if getattr(given, name) not in (None, {}):
+            setattr(picture.intent, name, getattr(given, name))
+    connect(picture, assembly.neighbours, assembly.macs)
+    return picture
+
+
+def _add_intent(intended: Intended, metric: Metric, traffic: str, dscp: str, value: float) -> None:
+    if metric is not intent.INTENT_PRIORITY:
+        setattr(intended, _INTENT_FIELDS[metric], value)
+    elif dscp.isdecimal():
+        (intended.cnp if traffic == "cnp" else intended.data)[int(dscp)] = int(value)
+
+
+class _Assembly:
+    def __init__(self, window: Window) -> None:
+        self.picture = Picture(window.start, window.end)
+        self.neighbours: list[Neighbour] = []
+        self.macs: dict[str, set[Port]] = defaultdict(set)
+        self._clocks: dict[tuple[str, str, str | None], dict[float, float]] = defaultdict(dict)
+        self._cleared: dict[tuple[str, str, str | None], set[float]] = defaultdict(set)
+        # A series that ended in the window's first half says nothing of the present.
+        self._fresh_since = (window.start + window.end) / 2
+        known = [(_METRICS[each.name], each) for each in window.series if _is_usable(each)]
+        # After an exporter moves, one port has an old series and a new one: the newer is written last.
+        known.sort(key=lambda pair: pair[1].samples[-1][0])
+        self._note_clocks_and_clears(known)
+        for metric, series in known:
+            self._add(metric, series)
+
+    def _note_clocks_and_clears(self, known: Iterable[tuple[Metric, Series]]) -> None:
+        for metric, (_, labels, samples) in known:
+            if metric is health.COLLECTOR_CLOCK:
+                self._clocks[labels["device"], labels.get("port", ""), labels.get("collector")].update(samples)
+            elif metric.kind == "counter" and (times := resets(samples)):
+                self._cleared[labels["device"], labels.get("port", ""), metric.collector].update(times)
+
+    def _add(self, metric: Metric, series: Series) -> None:
+        labels, (seen, value) = series.labels, series.samples[-1]
+        name = labels["device"]
+        device = self.picture.devices.get(name)
+        if device is None:
+            device = self.picture.devices[name] = Device(name, labels.get("role", ""), monitored=True)
+        if metric is link.LINK_INFO:
+            peer = (labels.get(label, "") for label in ("peer_device", "peer_port", "peer_mac"))
+            self.neighbours.append(Neighbour(device.port(labels["port"]), seen, *peer))
+        elif metric is link.PORT_INFO:
+            self.macs[labels.get("mac", "")].add(device.port(labels["port"]))
+        elif seen < self._fresh_since or metric in (health.DEVICE_UP, health.COLLECTOR_CLOCK):
+            return
+        elif metric.kind == "counter":
+            self._add_counter(metric, series, device.port(labels["port"]))
+        elif metric in _INTENT_FIELDS or metric is intent.INTENT_PRIORITY:
+            _add_intent(self.picture.intent, metric, labels.get("traffic", ""), labels.get("dscp", ""), value)
+        elif metric is health.COLLECTOR_ERROR:
+            if labels.get("reason") != "unsupported":
+                device.failing_collectors.add(labels.get("collector", ""))
+        elif metric is switch.DOMAIN_DSCP_PRIORITY:
+            device.domains.setdefault(labels.get("domain", ""), {})[int(labels["dscp"])] = int(value)
+        else:
+            _add_gauge(metric, series, device.port(labels["port"]))
+
+    def _add_counter(self, metric: Metric, series: Series, port: Port) -> None:
+        device, labels = port.device.name, series.labels
+        clock = self._clocks.get((device, port.name, metric.collector)) or self._clocks.get(
+            (device, "", metric.collector)
+        )
+        # A cleared counter may have grown past its old value already, so one that fell speaks for its group;
+        # and the port's own counters fall when the device restarts.
+        cleared = self._cleared.get((device, port.name, metric.collector), set())
+        cleared = cleared | self._cleared.get((device, port.name, link.PORT_SENT_BYTES.collector), set())
+        port.cleared |= bool(cleared)
+        found = rate(series.samples, clock or {}, cleared)
+        if found is None or (metric is host.PFC_WATCHDOG_EVENTS and labels.get("level") != "error"):
+            return
+        if metric is switch.VOQ_DROPPED_PACKETS:
+            _queue(port, series).voq_drops[Voq(*(labels.get(label, "") for label in ("slot", "chip", "voq")))] = found
+        else:
+            setattr(_queue(port, series) if "priority" in metric.labels else port, _FIELDS[metric], found)
+
+
+def _add_gauge(metric: Metric, series: Series, port: Port) -> None:
+    labels, value = series.labels, series.samples[-1][1]
+    if metric is switch.QUEUE_DEPTH:
+        _queue(port, series).depths = [depth for _, depth in series.samples]
+    elif metric is switch.PORT_QOS_INFO:
+        port.domain, port.trust = labels.get("domain"), labels.get("trust")
+    elif metric is host.JOB_INFO:
+        port.jobs.append(labels.get("hpc_job", ""))
+    elif metric in (host.DSCP_TRAFFIC_CLASS, host.DSCP_PRIORITY):
+        (port.dscp_class if metric is host.DSCP_TRAFFIC_CLASS else port.dscp_priority)[int(labels["dscp"])] = int(value)
+    else:
+        setattr(_queue(port, series) if "priority" in metric.labels else port, _FIELDS[metric], value)
+    if metric is link.PORT_UP:
+        port.flaps = sum(after < before for (_, before), (_, after) in pairwise(series.samples))
+
+
+def _queue(port: Port, series: Series) -> Queue:
+    priority = int(series.labels["priority"])
+    if priority not in port.queues:
+        port.queues[priority] = Queue()
+    return port.queues[priority]
+
+
+def _is_usable(series: Series) -> bool:
+    metric, labels = _METRICS.get(series.name), series.labels
+    if metric is None or not series.samples or "device" not in labels:
+        return False
+    if "port" in metric.labels and "collector" not in metric.labels and "port" not in labels:
+        return False
+    return all(labels.get(label, "").isdecimal() for label in ("priority", "dscp") if label in metric.labels)

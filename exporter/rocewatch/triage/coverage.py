@@ -1,0 +1,54 @@
+"""How much of the fabric a picture shows, and whether that is enough to call it healthy."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from rocewatch.config.thresholds import Thresholds
+from rocewatch.triage.picture import Picture, Port
+from rocewatch.triage.result import Coverage
+from rocewatch.triage.words import counted, listed
+
+
+def coverage(picture: Picture, ports: Sequence[Port], limits: Thresholds) -> Coverage:
+    devices = [device for device in picture.devices.values() if device.monitored or device.role == "switch"]
+    unread = sorted(device.name for device in devices if not device.read)
+    live = [port for port in ports if port.up != 0 and port.device.monitored]
+    unseen = [port for port in live if not _is_seen(port)]
+    unlinked = [port for port in live if port.peer is None]
+    gaps = []
+    if not devices:
+        gaps.append("There are no rocewatch series in the window.")
+    if unread:
+        gaps.append(f"Not read: {listed(unread)}.")
+    if unseen:
+        gaps.append(f"Pauses or load are not known for {counted(len(unseen), 'port')}: {listed(unseen, 4)}.")
+    if unlinked:
+        gaps.append(f"No LLDP neighbour is known for {counted(len(unlinked), 'port')}: {listed(unlinked, 4)}.")
+    if cleared := sorted({port.device.name for port in live if port.cleared}):
+        gaps.append(f"Counters were cleared or restarted on {listed(cleared)}; those intervals are left out.")
+    if strangers := sorted(
+        device.name for device in picture.devices.values() if device.is_host and not device.monitored
+    ):
+        gaps.append(f"Hosts seen only from their switches: {listed(strangers, 4)}.")
+    failing = defaultdict(list)
+    for device in devices:
+        for collector in device.failing_collectors if device.read else ():
+            failing[collector].append(device.name)
+    gaps += [
+        f"Collector {collector} fails on {listed(sorted(names), 4)}." for collector, names in sorted(failing.items())
+    ]
+    sufficient = (
+        bool(live)
+        and len(unread) <= limits.blind_ratio * len(devices)
+        and len(unseen) <= limits.blind_ratio * len(live)
+    )
+    return Coverage(
+        len(devices), unread, len(live), len(live) - len(unseen), len(live) - len(unlinked), sufficient, gaps
+    )
+
+
+def _is_seen(port: Port) -> bool:
+    """A port with PFC off has no pauses to count; one with no word on PFC at all was not read."""
+    queues = port.queues.values()
+    pauses_known = any(queue.pfc_received is not None or queue.paused is not None for queue in queues)
+    return port.load is not None and (pauses_known or (port.device.counts_pauses and not port.cleared))

@@ -1,0 +1,67 @@
+"""Find cycles of stalled links."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from rocewatch.triage.picture import Device, Port
+
+
+def find_cycles(stalled: Collection[Port]) -> list[list[Port]]:
+    """One cycle for each knot of switches, without U-turns, that no stuck host or unknown neighbour lies behind."""
+    links = _with_a_way_on(_not_waiting_on_an_edge(stalled))
+    cycles: list[list[Port]] = []
+    walked: set[Device] = set()
+    for start in sorted(links, key=lambda device: device.name):
+        path: list[Port] = []
+        position: dict[Device, int] = {}
+        device = start
+        while device not in walked:
+            walked.add(device)
+            position[device] = len(path)
+            came_from = path[-1].device if path else None
+            path.append(
+                min((port for port in links[device] if _far(port) is not came_from), key=lambda port: port.place)
+            )
+            device = _far(path[-1])
+        if device in position:
+            cycle = path[position[device] :]
+            first = cycle.index(min(cycle, key=lambda port: port.place))
+            cycles.append(cycle[first:] + cycle[:first])
+    return cycles
+
+
+def _far(port: Port) -> Device:
+    assert port.peer is not None
+    return port.peer.device
+
+
+def _not_waiting_on_an_edge(stalled: Collection[Port]) -> set[Port]:
+    on_switches = [port for port in stalled if not port.device.is_host]
+    todo = [port for port in on_switches if port.peer is None or port.peer.device.is_host]
+    left = set(on_switches).difference(todo)
+    into: dict[Device, list[Port]] = defaultdict(list)
+    for port in left:
+        into[_far(port)].append(port)
+    while todo:
+        feeders = into.pop(todo.pop().device, [])
+        left.difference_update(feeders)
+        todo.extend(feeders)
+    return left
+
+
+def _with_a_way_on(ports: set[Port]) -> dict[Device, set[Port]]:
+    """Peel off each link whose far switch has no stalled link onwards, until only cycles and their feeders remain."""
+    out: dict[Device, set[Port]] = defaultdict(set)
+    into: dict[Device, list[Port]] = defaultdict(list)
+    for port in ports:
+        out[port.device].add(port)
+        into[_far(port)].append(port)
+    todo = set(into)
+    while todo:
+        device = todo.pop()
+        onwards = {_far(port) for port in out[device]}
+        for port in into[device] if len(onwards) < 2 else ():
+            if onwards <= {port.device} and port in out[port.device]:
+                out[port.device].remove(port)
+                todo.add(port.device)
+    return {device: links for device, links in out.items() if links}

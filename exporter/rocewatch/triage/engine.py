@@ -1,0 +1,101 @@
+"""Triage: from a picture to a report."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from rocewatch.config.thresholds import Thresholds
+from rocewatch.triage import evidence
+from rocewatch.triage.causes import Diagnosis, diagnose
+from rocewatch.triage.congestion import main_priority
+from rocewatch.triage.coverage import coverage
+from rocewatch.triage.findings import explains, find_all
+from rocewatch.triage.losses import bad_links, lossless_drops
+from rocewatch.triage.picture import Picture, Port
+from rocewatch.triage.remedies import next_steps
+from rocewatch.triage.result import Finding, Incident, PausedLink, Report
+from rocewatch.triage.walk import Reached, Walk
+
+_FIRST = ("pfc-deadlock", "nic-pause-storm")
+_MOST_DROP_LINES = 8
+
+
+def triage(picture: Picture, limits: Thresholds) -> Report:
+    ports = picture.ports()
+    walks = {priority: Walk(ports, priority, picture.intent, limits) for priority in _priorities(ports)}
+    found = [each for walk in walks.values() for each in diagnose(walk, ports, picture.intent, limits)]
+    found += bad_links(picture, ports, limits)
+    found += list(lossless_drops(picture, ports, found))
+    findings = find_all(picture, limits)
+    by_place = defaultdict(list)
+    for finding in findings:
+        by_place[finding.place].append(finding)
+    incidents = []
+    for diagnosis in found:
+        involved = dict.fromkeys([*diagnosis.ports, *(each.port for each in diagnosis.reached)])
+        involved |= dict.fromkeys(port.peer for port in diagnosis.ports if port.peer)
+        related = [
+            finding
+            for port in (involved if by_place else ())
+            for finding in by_place.get(port.place, ())
+            if explains(
+                finding, diagnosis.cause, diagnosis.priority, port in diagnosis.ports or port.peer in diagnosis.ports
+            )
+        ]
+        incidents.append(_incident(diagnosis, walks.get(diagnosis.priority or 0), related))
+    incidents.sort(key=lambda each: (each.cause not in _FIRST, -len(each.victims), each.origin, each.cause))
+    return Report(picture, incidents, findings, coverage(picture, ports, limits))
+
+
+def _priorities(ports: Sequence[Port]) -> list[int]:
+    """Those with pauses, and those that carry a port's traffic."""
+    found = {main_priority(port) for port in ports}
+    for port in ports:
+        for priority, queue in port.queues.items():
+            if queue.pfc_received or queue.pfc_sent or queue.paused or queue.pausing or queue.watchdog_errors:
+                found.add(priority)
+    return sorted(priority for priority in found if priority is not None)
+
+
+def _incident(diagnosis: Diagnosis, walk: Walk | None, findings: list[Finding]) -> Incident:
+    victims = {each.port: _victim(each, walk) for each in diagnosis.reached} if walk else {}
+    suffering = [*diagnosis.ports, *(port.peer for port in diagnosis.ports if port.peer), *victims]
+    return Incident(
+        cause=diagnosis.cause,
+        origin=diagnosis.ports[0].place,
+        priority=diagnosis.priority,
+        confidence=diagnosis.confidence,
+        summary=diagnosis.summary,
+        ports=[port.place for port in diagnosis.ports],
+        evidence=diagnosis.evidence + evidence.spread(list(victims.values())) + diagnosis.drops[:_MOST_DROP_LINES],
+        chain=_chain(diagnosis.reached, victims),
+        victims=list(victims.values()),
+        jobs=sorted({job for port in suffering for job in port.jobs}),
+        findings=findings,
+        missing=diagnosis.missing,
+        next_steps=next_steps(diagnosis),
+    )
+
+
+def _victim(reached: Reached, walk: Walk) -> PausedLink:
+    port, pause = reached.port, walk.pauses[reached.port]
+    peer = port.peer.place if port.peer else None
+    frames = None if pause.frames is None else float(pause.frames)
+    return PausedLink(
+        port.place, port.device.role, peer, reached.hops, pause.ratio, frames, pause.stalled, tuple(port.jobs)
+    )
+
+
+def _chain(reached: Sequence[Reached], victims: dict[Port, PausedLink]) -> list[PausedLink]:
+    if not victims:
+        return []
+    towards = {each.port: each.towards for each in reached}
+
+    def harm(port: Port) -> tuple[bool, int, float]:
+        return port.device.is_host, victims[port].hops, victims[port].paused_ratio or 0
+
+    chain = []
+    port: Port | None = max(victims, key=harm)
+    while port:
+        chain.append(victims[port])
+        port = towards[port]
+    return chain

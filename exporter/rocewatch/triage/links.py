@@ -1,0 +1,153 @@
+"""Join the two ends of each link from what LLDP says at either, and work out the tiers."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from rocewatch.platforms.advice import role_of_port
+from rocewatch.triage.picture import Device, Picture, Port, Queue
+
+_PORT_MIRROR = {"sent_bytes": "received_bytes", "sent_packets": "received_packets"}
+_PORT_MIRROR |= {far: near for near, far in _PORT_MIRROR.items()} | {"speed": "speed"}
+_QUEUE_MIRROR = {"pfc_sent": "pfc_received", "pfc_received": "pfc_sent"}
+_PORT_NUMBER = re.compile(r"\d+(?:[/:]\d+)*$")
+
+
+class Neighbour(NamedTuple):
+    port: Port
+    seen: float
+    device: str
+    name: str
+    mac: str
+
+
+def connect(picture: Picture, neighbours: Iterable[Neighbour], macs: Mapping[str, set[Port]]) -> None:
+    for port in picture.ports():
+        counts_pauses = any(queue.pfc_received is not None for queue in port.queues.values())
+        port.read = counts_pauses or port.sent_bytes is not None
+        port.device.counts_pauses |= counts_pauses
+        port.device.read |= port.read
+    names = _Names(picture, macs)
+    # The newest report wins a port, so an old link serves only where LLDP has gone quiet. Then a known device
+    # beats a stranger, such as a virtual machine behind the same port.
+    resolved = [(neighbour, names.find(neighbour)) for neighbour in neighbours]
+    fresh = (picture.start + picture.end) / 2
+    resolved.sort(key=lambda pair: (pair[1] is None, -min(pair[0].seen, fresh), -pair[0].seen, pair[0].port.place))
+    for neighbour, peer in resolved:
+        if neighbour.port.peer is None:
+            peer = peer or names.invent(neighbour)
+            if peer and peer.peer is None and peer is not neighbour.port:
+                neighbour.port.peer, peer.peer = peer, neighbour.port
+    for port in picture.ports():
+        if port.peer:
+            _fill_from_peer(port, port.peer)
+    _number_tiers(picture)
+    _number_islands(picture)
+
+
+class _Names:
+    def __init__(self, picture: Picture, macs: Mapping[str, set[Port]]) -> None:
+        self._picture = picture
+        self._macs = {_plain_mac(mac): next(iter(ports)) for mac, ports in macs.items() if mac and len(ports) == 1}
+        self._devices: dict[str, list[Device]] = defaultdict(list)
+        for device in picture.devices.values():
+            for spelling in {device.name.lower(), _short(device.name)}:
+                self._devices[spelling].append(device)
+
+    def find(self, neighbour: Neighbour) -> Port | None:
+        device = self._device(neighbour.device)
+        by_mac = self._macs.get(_plain_mac(neighbour.mac)) or self._macs.get(_plain_mac(neighbour.name))
+        by_name = _port_named(device, neighbour.name) if device and neighbour.name else None
+        # A switch's MAC in LLDP is its chassis's, which may equal that of an unrelated port.
+        return by_name or (by_mac if by_mac and (by_mac.device.is_host or not neighbour.name) else None)
+
+    def invent(self, neighbour: Neighbour) -> Port | None:
+        """A stand-in for a port that was not read."""
+        name, port_name = neighbour.device or neighbour.mac, neighbour.name.replace(" ", "") or neighbour.mac
+        if not name:
+            return None
+        device = self._device(name)
+        if device is None:
+            role = "switch" if neighbour.port.device.is_host else role_of_port(port_name) if neighbour.name else "host"
+            device = self._picture.devices[name] = Device(name, role)
+            self._devices[name.lower()].append(device)
+        if port_name not in device.ports:
+            device.port(port_name).read = False
+        return device.ports[port_name]
+
+    def _device(self, name: str) -> Device | None:
+        if name in self._picture.devices:
+            return self._picture.devices[name]
+        found = self._devices.get(name.lower())
+        if not found:
+            # Two names that both have a domain, and differ in it, are two devices.
+            found = [device for device in self._devices.get(_short(name), ()) if "." not in device.name]
+        return found[0] if len(found) == 1 else None
+
+
+def _short(name: str) -> str:
+    return name.lower() if name.replace(".", "").isdecimal() else name.lower().partition(".")[0]
+
+
+def _plain_mac(text: str) -> str:
+    return re.sub(r"[-:.]", "", text.lower())
+
+
+def _port_named(device: Device, name: str) -> Port | None:
+    """Whatever the name's case, and whether its kind is spelt out (HundredGigE1/0/3) or not (HGE1/0/3)."""
+    if name in device.ports:
+        return device.ports[name]
+    wanted = name.replace(" ", "").lower()
+    found = [port for port in device.ports.values() if port.name.lower() == wanted]
+    if not found and (number := _PORT_NUMBER.search(wanted)):
+        found = [
+            port
+            for port in device.ports.values()
+            if (own := _PORT_NUMBER.search(port.name))
+            and own[0] == number[0]
+            and _abbreviates(*sorted((port.name[: own.start()].lower(), wanted[: number.start()]), key=len))
+        ]
+    return found[0] if len(found) == 1 else None
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    letters = iter(long)
+    return short.isalpha() and short[0] == long[0] and all(letter in letters for letter in short)
+
+
+def _fill_from_peer(port: Port, peer: Port) -> None:
+    """What one end sends, the other receives, so one end that was read is enough for a link's traffic and pauses."""
+    for near, far in _PORT_MIRROR.items():
+        if getattr(port, near) is None:
+            setattr(port, near, getattr(peer, far))
+    for priority, theirs in peer.queues.items():
+        for near, far in _QUEUE_MIRROR.items():
+            if getattr(theirs, far) is not None and getattr(port.queue(priority), near) is None:
+                setattr(port.queues.setdefault(priority, Queue()), near, getattr(theirs, far))
+
+
+def _switch_neighbours(device: Device) -> list[Device]:
+    return [port.peer.device for port in device.ports.values() if port.peer and not port.peer.device.is_host]
+
+
+def _number_tiers(picture: Picture) -> None:
+    todo = deque(device for device in picture.devices.values() if device.is_host)
+    for device in todo:
+        device.tier = 0
+    while todo:
+        device = todo.popleft()
+        for neighbour in _switch_neighbours(device):
+            if neighbour.tier is None:
+                neighbour.tier = (device.tier or 0) + 1
+                todo.append(neighbour)
+
+
+def _number_islands(picture: Picture) -> None:
+    for number, first in enumerate(picture.devices.values(), 1):
+        todo = [] if first.island or first.is_host else [first]
+        while todo:
+            device = todo.pop()
+            if not device.island:
+                device.island = number
+                todo.extend(_switch_neighbours(device))

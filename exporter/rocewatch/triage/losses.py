@@ -1,0 +1,94 @@
+"""Incidents that lose packets, and need no pause: bad links, and drops in a lossless queue."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from rocewatch.config.thresholds import Thresholds
+from rocewatch.triage import evidence
+from rocewatch.triage.causes import Diagnosis
+from rocewatch.triage.congestion import main_priority
+from rocewatch.triage.picture import Device, Picture, Port
+from rocewatch.triage.words import counted, listed, number, percent
+
+
+def bad_links(picture: Picture, ports: Sequence[Port], limits: Thresholds) -> Iterator[Diagnosis]:
+    seconds = picture.end - picture.start
+    faults = {port: lines for port in ports if (lines := _link_faults(port, seconds, limits))}
+    resending = [port for port in ports if (port.retransmitted or 0) > limits.retransmit_ratio * _packets(port) > 0]
+    resending.sort(key=lambda port: -(port.retransmitted or 0) / _packets(port))
+    for port in faults:
+        ends = [port, port.peer] if port.peer else [port]
+        if port.peer in faults and port.peer and port.peer.place < port.place:
+            continue
+        facts = [line for end in ends for line in faults.get(end, ())]
+        if resending:
+            worst = resending[0]
+            share = percent((worst.retransmitted or 0) / _packets(worst))
+            facts.append(f"NICs that retransmit: {listed(resending, 4)}. {worst} sends {share} of its packets again.")
+        summary = f"The link between {port} and {port.peer or 'its neighbour'} loses packets."
+        yield Diagnosis("bad-link", ends, main_priority(port), summary, facts)
+
+
+def _packets(nic: Port) -> float:
+    return nic.rdma_sent or nic.sent_packets or 0
+
+
+def _link_faults(port: Port, seconds: float, limits: Thresholds) -> list[str]:
+    lines = []
+    for errors, what in (
+        (port.crc_errors, "frames with a bad CRC"),
+        (port.fec_uncorrected, "codewords beyond FEC's repair"),
+    ):
+        if errors and errors > limits.link_errors_per_second and errors * seconds >= limits.bad_link_min_errors:
+            share = (
+                f" ({number(errors / port.received_packets * 1e6)} in a million packets)"
+                if port.received_packets
+                else ""
+            )
+            lines.append(f"{port} receives {number(errors)} {what} a second{share}.")
+    if (port.flaps or port.link_downs) and (downs := max(port.flaps, round((port.link_downs or 0) * seconds))) > 1:
+        lines.append(f"{port} went down {counted(downs, 'time')} in {number(seconds)} s.")
+    return lines
+
+
+def lossless_drops(picture: Picture, ports: Sequence[Port], found: Sequence[Diagnosis]) -> Iterator[Diagnosis]:
+    """Drops are added to the evidence of the incident that explains them. The rest are one incident a device."""
+    dropping = [(port, priority) for port in ports for priority in _dropping(port, picture)]
+    if not dropping:
+        return
+    explained_by: dict[Port, Diagnosis] = {}
+    congested = [diagnosis for diagnosis in found if diagnosis.cause not in ("bad-link", "unexplained-pause")]
+    explained_by |= {each.port: diagnosis for diagnosis in congested for each in diagnosis.reached}
+    explained_by |= {port: diagnosis for diagnosis in congested for port in diagnosis.ports}
+    pausing = {each.port.peer: diagnosis for diagnosis in congested for each in diagnosis.reached}
+    unexplained: dict[Device, list[tuple[Port, int | None]]] = defaultdict(list)
+    for port, priority in dropping:
+        diagnosis = pausing.get(port) if priority is None else explained_by.get(port)
+        if diagnosis and priority in (None, diagnosis.priority):
+            diagnosis.drops += evidence.drops(port, priority)
+        else:
+            unexplained[port.device].append((port, priority))
+    for device, places in unexplained.items():
+        places.sort(key=lambda place: place[0].place)
+        origin, priority = places[0]
+        facts = [line for place in places[:8] for line in evidence.drops(*place)]
+        summary = f"{device} drops lossless traffic, and no congestion that can be seen explains it."
+        members = list(dict.fromkeys(port for port, _ in places))
+        yield Diagnosis(
+            "lossless-drops", members, main_priority(origin) if priority is None else priority, summary, facts
+        )
+
+
+def _dropping(port: Port, picture: Picture) -> Iterator[int | None]:
+    for priority, queue in port.queues.items():
+        if queue.dropped and is_lossless(port, priority, picture):
+            yield priority
+    if port.buffer_drops and any(is_lossless(port, priority, picture) for priority in port.queues):
+        yield None
+
+
+def is_lossless(port: Port, priority: int, picture: Picture) -> bool:
+    queue = port.queue(priority)
+    if priority in picture.intent.data.values():
+        return True
+    return queue.pfc_received is not None if queue.pfc_enabled is None else bool(queue.pfc_enabled)

@@ -1,0 +1,103 @@
+"""How badly one direction of a link is paused."""
+
+from typing import NamedTuple
+
+from rocewatch.config.thresholds import Thresholds
+from rocewatch.triage.picture import Port, Queue
+from rocewatch.triage.window import Rate
+
+LONGEST_PAUSE_BYTES = 65535 * 512 / 8
+# A link that moves must refill the far buffer between an XON and the next XOFF, so data outnumbers pauses by far.
+_STALLED_FRAMES_PER_PACKET = 0.1
+_WITHOUT_A_BREAK = 0.99
+
+
+class Pause(NamedTuple):
+    """`ratio` is the share of time, where a NIC measures it. `at_most` is that share, or else its upper bound.
+
+    A `material` pause makes a victim. A `severe` one must be explained, even if no port stands out.
+    """
+
+    ratio: float | None
+    at_most: float
+    frames: float | None
+    stalled: bool
+    material: bool
+    severe: bool
+
+
+def durations(queue: Queue) -> tuple[Rate | None, Rate | None]:
+    """A NIC's time paused and time pausing.
+
+    Sources disagree on which of its two timers is which. So where frames moved only one way, they give the
+    direction, and the larger timer gives the size.
+    """
+    paused, pausing = queue.paused, queue.pausing
+    if paused is None or pausing is None or queue.pfc_received is None or queue.pfc_sent is None:
+        return paused, pausing
+    if bool(queue.pfc_received) == bool(queue.pfc_sent):
+        return paused, pausing
+    larger = max(paused, pausing)
+    return (larger, Rate.zero()) if queue.pfc_received else (Rate.zero(), larger)
+
+
+def pause_of(port: Port, priority: int, thresholds: Thresholds) -> Pause | None:
+    """The pause that `port` suffers from its peer, or None if there is none to be seen."""
+    queue = port.queue(priority)
+    if port.device.is_host:
+        timer, floor, severe_floor = durations(queue)[0], thresholds.victim_paused_ratio, thresholds.paused_ratio
+    else:
+        timer = durations(port.peer.queue(priority))[1] if port.peer else None
+        floor = severe_floor = thresholds.slow_receiver_ratio
+    frames = queue.pfc_received
+    if not timer and not frames:
+        return None
+    if timer is not None:
+        stalled = is_stalled(timer, _bytes_sent(port, queue), port.speed, thresholds)
+        ratio = min(1.0, timer)
+        return Pause(ratio, ratio, frames, stalled, stalled or ratio >= floor, stalled or ratio >= severe_floor)
+    assert frames is not None
+    if _is_stalled_by_frames(port, queue, frames, thresholds):
+        return Pause(None, 1.0, frames, True, True, True)
+    at_most = 1 - min(1.0, port.load or 0)
+    if port.speed:
+        at_most = min(at_most, frames / 2 * LONGEST_PAUSE_BYTES / port.speed)
+    material = (
+        frames >= thresholds.victim_frames_per_second
+        and frames >= thresholds.victim_frames_per_packet * (port.sent_packets or 0)
+        and at_most >= floor
+    )
+    severe = material and frames >= thresholds.severe_frames_per_second
+    return Pause(None, at_most, frames, False, material, severe)
+
+
+def is_stalled(timer: Rate, moved: Rate | None, speed: float | None, thresholds: Thresholds) -> bool:
+    """Judged interval by interval: in a mean over the window, a storm that began late looks like a slow receiver."""
+    for time, share in timer.steps:
+        if share >= thresholds.storm_pausing_ratio:
+            progress = moved.at(time) if moved is not None else None
+            if progress is None or not speed:
+                if share >= _WITHOUT_A_BREAK:
+                    return True
+            elif progress < thresholds.storm_progress_ratio * speed:
+                return True
+    return False
+
+
+def _is_stalled_by_frames(port: Port, queue: Queue, frames: Rate, thresholds: Thresholds) -> bool:
+    moved = _bytes_sent(port, queue)
+    if moved is None or not port.speed:
+        return False
+    packets = port.sent_packets if queue.sent_packets is None else queue.sent_packets
+    for time, count in frames.steps:
+        if count * LONGEST_PAUSE_BYTES / port.speed >= thresholds.storm_pausing_ratio:
+            progress = moved.at(time)
+            passed = packets.at(time) if packets else None
+            if progress is not None and progress < thresholds.storm_progress_ratio * port.speed:  # noqa: SIM102
+                if count >= _STALLED_FRAMES_PER_PACKET * (passed or 0):
+                    return True
+    return False
+
+
+def _bytes_sent(port: Port, queue: Queue) -> Rate | None:
+    return port.sent_bytes if queue.sent_bytes is None else queue.sent_bytes

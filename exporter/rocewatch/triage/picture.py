@@ -1,0 +1,160 @@
+"""The fabric over one window. Counters are rates for each second, and None always means unknown."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rocewatch.triage.window import Rate
+
+
+class Place(NamedTuple):
+    device: str
+    port: str
+
+    def __str__(self) -> str:
+        return f"{self.device} {self.port}".strip()
+
+
+class Voq(NamedTuple):
+    slot: str
+    chip: str
+    number: str
+
+
+@dataclass(slots=True, eq=False)
+class Queue:
+    """One priority of one port."""
+
+    pfc_received: Rate | None = None
+    pfc_sent: Rate | None = None
+    paused: Rate | None = None
+    pausing: Rate | None = None
+    watchdog_errors: Rate | None = None
+    deadlocks: Rate | None = None
+    marked: Rate | None = None
+    sent_bytes: Rate | None = None
+    sent_packets: Rate | None = None
+    dropped: Rate | None = None
+    voq_drops: dict[Voq, Rate] = field(default_factory=dict)
+    depths: list[float] = field(default_factory=list)
+    pfc_enabled: float | None = None
+    pfc_turned_off: float | None = None
+    xoff: float | None = None
+    xoff_alpha: float | None = None
+    headroom: float | None = None
+    ecn_min: float | None = None
+    ecn_max: float | None = None
+    ecn_probability: float | None = None
+    ecn_adaptive: float | None = None
+    traffic_class: float | None = None
+
+
+NO_QUEUE = Queue()
+
+
+@dataclass(slots=True, eq=False)
+class Port:
+    """`read` is False for a port that is known only from its link's other end, which then also gives its traffic."""
+
+    device: Device
+    name: str
+    read: bool = True
+    peer: Port | None = None
+    queues: dict[int, Queue] = field(default_factory=dict)
+    sent_bytes: Rate | None = None
+    received_bytes: Rate | None = None
+    sent_packets: Rate | None = None
+    received_packets: Rate | None = None
+    marked: Rate | None = None
+    crc_errors: Rate | None = None
+    fec_uncorrected: Rate | None = None
+    link_downs: Rate | None = None
+    buffer_drops: Rate | None = None
+    cnp_received: Rate | None = None
+    cnp_sent: Rate | None = None
+    ecn_received: Rate | None = None
+    retransmitted: Rate | None = None
+    rdma_sent: Rate | None = None
+    up: float | None = None
+    enabled: float | None = None
+    speed: float | None = None
+    mtu: float | None = None
+    dcqcn: float | None = None
+    tls: float | None = None
+    cnp_dscp: float | None = None
+    dscp_class: dict[int, int] = field(default_factory=dict)
+    dscp_priority: dict[int, int] = field(default_factory=dict)
+    domain: str | None = None
+    trust: str | None = None
+    jobs: list[str] = field(default_factory=list)
+    cleared: bool = False
+    flaps: int = 0
+
+    @property
+    def place(self) -> Place:
+        return Place(self.device.name, self.name)
+
+    @property
+    def load(self) -> float | None:
+        """Bytes sent as a share of line rate."""
+        return None if self.sent_bytes is None or not self.speed else self.sent_bytes / self.speed
+
+    def queue(self, priority: int) -> Queue:
+        return self.queues.get(priority, NO_QUEUE)
+
+    def __repr__(self) -> str:
+        return str(self.place)
+
+
+@dataclass(slots=True, eq=False)
+class Device:
+    """`role` is host, switch, or empty for a neighbour of unknown kind. `tier` counts hops to the nearest host.
+
+    Devices with the same `island` are joined by links between switches.
+    """
+
+    name: str
+    role: str
+    ports: dict[str, Port] = field(default_factory=dict)
+    monitored: bool = False
+    read: bool = False
+    counts_pauses: bool = False
+    tier: int | None = None
+    island: int = 0
+    domains: dict[str, dict[int, int]] = field(default_factory=dict)
+    failing_collectors: set[str] = field(default_factory=set)
+
+    @property
+    def is_host(self) -> bool:
+        return self.role == "host"
+
+    def port(self, name: str) -> Port:
+        if name not in self.ports:
+            self.ports[name] = Port(self, name)
+        return self.ports[name]
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(slots=True)
+class Intended:
+    """The `fabric` section. `data` and `cnp` map a DSCP to its priority."""
+
+    data: dict[int, int] = field(default_factory=dict)
+    cnp: dict[int, int] = field(default_factory=dict)
+    dcqcn: float | None = None
+    mtu: float | None = None
+    host_speed: float | None = None
+
+
+@dataclass(slots=True)
+class Picture:
+    start: float
+    end: float
+    devices: dict[str, Device] = field(default_factory=dict)
+    intent: Intended = field(default_factory=Intended)
+
+    def ports(self) -> list[Port]:
+        return [port for device in self.devices.values() for port in device.ports.values()]

@@ -1,0 +1,101 @@
+"""What triage concludes. Every text is plain: whoever shows it escapes it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from rocewatch.triage.picture import Picture, Place
+
+Confidence = Literal["high", "medium", "low"]
+Status = Literal["healthy", "found", "too-little-data"]
+
+
+class Step(NamedTuple):
+    """A `check` is a read-only `command` to run on `device`. A `fix` is for a person to decide on."""
+
+    kind: Literal["check", "fix"]
+    text: str
+    device: str = ""
+    command: str = ""
+
+
+class PausedLink(NamedTuple):
+    """`port` is paused by `paused_by`, its link's other end, `hops` links from the origin.
+
+    `paused_ratio` is None where neither end measures time. `jobs` are those that hold a NIC.
+    """
+
+    port: Place
+    role: str
+    paused_by: Place | None
+    hops: int
+    paused_ratio: float | None
+    frames_per_second: float | None
+    stalled: bool
+    jobs: tuple[str, ...] = ()
+
+
+@dataclass
+class Finding:
+    check: str
+    place: Place
+    summary: str
+    evidence: list[str]
+    next_steps: list[Step]
+    priority: int | None = None
+    dscp: int | None = None
+
+
+@dataclass
+class Incident:
+    """`ports` has the origin and the others merged with it: a slow link's far end, a leaf's other uplinks, a cycle.
+
+    `victims` has every link that the pauses reach, nearest first. `chain` is one path of them, from the worst-hit
+    victim to the origin. `missing` says what could not be seen.
+    """
+
+    cause: str
+    origin: Place
+    priority: int | None
+    confidence: Confidence
+    summary: str
+    ports: list[Place]
+    evidence: list[str]
+    chain: list[PausedLink] = field(default_factory=list)
+    victims: list[PausedLink] = field(default_factory=list)
+    jobs: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    next_steps: list[Step] = field(default_factory=list)
+
+
+@dataclass
+class Coverage:
+    """`devices` counts the monitored ones and the switches that they name as neighbours. `gaps` is for people."""
+
+    devices: int
+    unread_devices: list[str]
+    ports: int
+    ports_read: int
+    ports_linked: int
+    sufficient: bool
+    gaps: list[str]
+
+    @property
+    def devices_read(self) -> int:
+        return self.devices - len(self.unread_devices)
+
+
+@dataclass
+class Report:
+    picture: Picture
+    incidents: list[Incident]
+    findings: list[Finding]
+    coverage: Coverage
+
+    @property
+    def status(self) -> Status:
+        if self.incidents or self.findings:
+            return "found"
+        return "healthy" if self.coverage.sufficient else "too-little-data"

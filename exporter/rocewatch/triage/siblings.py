@@ -1,0 +1,55 @@
+"""A link among its equals: which way it leads, which links could carry its traffic, and how fast they run."""
+
+from collections import Counter
+
+from rocewatch.triage.picture import Intended, Port
+
+# More links than this share at a lower speed are a second kind of hardware, not a fault.
+_ODD_SHARE = 0.25
+
+
+def climb(port: Port) -> int:
+    """1 if the port leads away from the hosts, -1 if towards them, 0 if that is not known."""
+    near, far = port.device.tier, port.peer.device.tier if port.peer else None
+    return 0 if near is None or far is None else (far > near) - (far < near)
+
+
+def faces_host(port: Port) -> bool:
+    return port.peer is not None and port.peer.device.is_host
+
+
+def alike(port: Port) -> list[Port]:
+    """The linked ports of the same device that lead the same way, `port` among them."""
+    way = climb(port)
+    return [each for each in port.device.ports.values() if each.peer and climb(each) == way]
+
+
+def equal_cost(port: Port) -> list[Port]:
+    """A leaf's uplinks; or, for a downlink, every link down to the same leaf, on any spine."""
+    if port.peer is None:
+        return [port]
+    if climb(port) > 0:
+        return alike(port)
+    if climb(port) < 0:
+        return [each.peer for each in alike(port.peer) if each.peer]
+    return [each for each in alike(port) if each.peer and each.peer.device is port.peer.device]
+
+
+def expected_speed(port: Port, intent: Intended) -> float | None:
+    """The speed that the link should have, if it runs below it: the intent's, else that of its tier's other links."""
+    ends = [port, port.peer] if port.peer else [port]
+    if not port.speed:
+        return None
+    if intent.host_speed and any(end.device.is_host for end in ends):
+        return intent.host_speed if port.speed < intent.host_speed else None
+    speeds = Counter(
+        each.speed
+        for end in ends
+        if port.peer
+        for each in alike(end)
+        if each.speed and each not in ends and each.up != 0
+    )
+    if not speeds:
+        return None
+    usual = max(speeds, key=lambda speed: (speeds[speed], speed))
+    return usual if port.speed < usual and speeds[port.speed] <= _ODD_SHARE * speeds.total() else None

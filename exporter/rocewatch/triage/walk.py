@@ -1,0 +1,156 @@
+"""Follow the pauses of one priority along the data to where they start, and back from there to their victims."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from rocewatch.config.thresholds import Thresholds
+from rocewatch.triage.congestion import Bottleneck, Judge
+from rocewatch.triage.pauses import Pause, pause_of
+from rocewatch.triage.picture import Device, Intended, Port
+from rocewatch.triage.siblings import climb
+
+# A weakly paused port can be a relay if it may have been paused for this share of what its feeder was.
+_RELAY_SHARE = 0.5
+
+
+class Reached(NamedTuple):
+    """A paused port, its distance from the origin, and the next paused port on the way there."""
+
+    port: Port
+    hops: int
+    towards: Port | None
+
+
+class Walk:
+    """`bottlenecks` are the origins on switches. `dead_ends` are paused ports that nothing visible explains."""
+
+    def __init__(self, ports: Sequence[Port], priority: int, intent: Intended, limits: Thresholds) -> None:
+        self.priority = priority
+        self._limits = limits
+        self.pauses: dict[Port, Pause] = {
+            port: pause for port in ports if (pause := pause_of(port, priority, limits)) is not None
+        }
+        self.judge = Judge(ports, self.pauses, priority, intent, limits)
+        self.paused: set[Port] = set()
+        self.bottlenecks: dict[Port, Bottleneck] = {}
+        self.dead_ends: list[Port] = []
+        self._feeders: dict[Device, list[Port]] = defaultdict(list)
+        self._exits: dict[Device, list[Port]] = defaultdict(list)
+        self._detoured: set[Port] = set()
+        self._blind: dict[Device, bool] = {}
+        material = [port for port, pause in self.pauses.items() if pause.material]
+        for port in material:
+            self._add_paused(port)
+        for port in ports:
+            if port not in self.paused and not port.device.is_host:
+                feeders = self._feeders.get(port.device, ())
+                found = self.judge.bottleneck(port, any(self._can_feed(feeder, port) for feeder in feeders))
+                if found:
+                    self._add_bottleneck(found)
+        todo = [port for port in material if self.pauses[port].severe]
+        todo.sort(key=lambda port: (self.pauses[port].at_most, port.place))
+        while todo:
+            todo.extend(self._explain(todo.pop()))
+
+    def stalled(self, port: Port) -> bool:
+        return port in self.pauses and self.pauses[port].stalled
+
+    def reach(self, origins: Iterable[Port], paused: Iterable[Port] = ()) -> list[Reached]:
+        """The ports paused on account of the egress ports `origins`, and of those already known to be `paused`."""
+        reached = [Reached(port, 1, None) for port in paused]
+        frontier = [Reached(port, 0, None) for port in origins] + reached
+        seen = {each.port for each in frontier}
+        waiting: dict[Device, list[Port]] = {}
+        for exit_port, hops, _ in frontier:
+            device = exit_port.device
+            if device not in self._feeders:
+                continue
+            remaining = []
+            for feeder in waiting.get(device, self._feeders[device]):
+                if feeder in seen:
+                    continue
+                if self._can_feed(feeder, exit_port) and self._is_best_kind(feeder, exit_port):
+                    seen.add(feeder)
+                    reached.append(Reached(feeder, hops + 1, exit_port if hops else None))
+                    frontier.append(reached[-1])
+                else:
+                    remaining.append(feeder)
+            waiting[device] = remaining
+        return reached
+
+    def _add_paused(self, port: Port) -> None:
+        self.paused.add(port)
+        if not port.device.is_host:
+            self._exits[port.device].append(port)
+        if port.peer and not port.peer.device.is_host:
+            self._feeders[port.peer.device].append(port)
+
+    def _add_bottleneck(self, found: Bottleneck) -> None:
+        self.bottlenecks[found.port] = found
+        self._exits[found.port.device].append(found.port)
+
+    def _can_feed(self, feeder: Port, exit_port: Port) -> bool:
+        """Data makes no U-turn, and once it has gone down a tier it does not climb again, unless routes detour."""
+        peer = exit_port.peer
+        if peer is feeder or (peer and peer.device is feeder.device and not feeder.device.is_host):
+            return False
+        return climb(feeder) >= 0 or climb(exit_port) <= 0 or feeder in self._detoured
+
+    def _is_best_kind(self, feeder: Port, exit_port: Port) -> bool:
+        """Where a switch has both a stalled exit and a moving one, each explains the feeders that are like it."""
+        stalled = self.stalled(feeder)
+        return stalled == self.stalled(exit_port) or not any(
+            self.stalled(other) == stalled and self._can_feed(feeder, other) for other in self._exits[exit_port.device]
+        )
+
+    def _explain(self, feeder: Port) -> list[Port]:
+        """See that a paused port has an exit to blame at the far switch. Returns the new relays to go on from."""
+        if feeder.peer is None:
+            self.dead_ends.append(feeder)
+            return []
+        switch = feeder.peer.device
+        if switch.is_host:
+            return []
+        if switch not in self._blind:
+            self._blind[switch] = not switch.read or bool(unseen_ports(switch, self.priority))
+        blind, stalled = self._blind[switch], self.stalled(feeder)
+        exits = (port for port in self._exits[switch] if self._can_feed(feeder, port))
+        if any(self.stalled(port) or not (stalled and blind) for port in exits):
+            return []
+        self._detoured.add(feeder)
+        if any(self._can_feed(feeder, port) and self.stalled(port) == stalled for port in self._exits[switch]):
+            return []
+        self._detoured.remove(feeder)
+        return self._explain_by_elimination(feeder, switch, blind)
+
+    def _explain_by_elimination(self, feeder: Port, switch: Device, blind: bool) -> list[Port]:
+        others = [port for port in switch.ports.values() if port not in self.paused and self._can_feed(feeder, port)]
+        busiest = max(others, key=lambda port: port.load or 0, default=None)
+        load = (busiest.load or 0) if busiest else 0
+        if busiest and load >= self._limits.bottleneck_min_load_ratio and self.judge.is_queueing(busiest):
+            busy = max(self.judge.backlogged(port) for port in (busiest, *self._feeders[switch]))
+            if load >= self._limits.bottleneck_full_ratio * busy:
+                self._add_bottleneck(Bottleneck(busiest, busy))
+                return []
+        pause = self.pauses[feeder]
+        needed = _RELAY_SHARE * (pause.ratio or self._limits.paused_ratio)
+        relays = [port for port in others if port in self.pauses and self.pauses[port].at_most >= needed]
+        if relays and not pause.stalled:
+            relay = max(relays, key=lambda port: self.pauses[port].frames or 0)
+            self._add_paused(relay)
+            return [relay]
+        if busiest and load >= self._limits.bottleneck_min_load_ratio and not blind and not pause.stalled:
+            self._add_bottleneck(Bottleneck(busiest, load, guess=True))
+        else:
+            self.dead_ends.append(feeder)
+        return []
+
+
+def unseen_ports(switch: Device, priority: int) -> list[Port]:
+    """The ports that may be up, but whose load or pauses are known from neither end."""
+    return [
+        port
+        for port in switch.ports.values()
+        if port.up != 0 and (port.load is None or (port.peer and port.queue(priority).pfc_received is None))
+    ]

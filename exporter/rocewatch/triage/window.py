@@ -1,0 +1,65 @@
+"""Samples over one common window, from any source, and the rates that follow from them."""
+
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+Sample = tuple[float, float]
+
+
+class Series(NamedTuple):
+    """`samples` are (Unix time, value), oldest first. Of the labels, only rocewatch's own are read."""
+
+    name: str
+    labels: Mapping[str, str]
+    samples: Sequence[Sample]
+
+
+@dataclass(frozen=True)
+class Window:
+    """One fabric's series. Links, addresses and `device_up` may have samples from before `start`: the last known."""
+
+    start: float
+    end: float
+    series: Sequence[Series]
+
+
+class Rate(float):
+    """The mean for each second. `steps` has the end time and the rate of each interval between two reads."""
+
+    __slots__ = ("steps",)
+    steps: Sequence[Sample]
+
+    @classmethod
+    def zero(cls) -> "Rate":
+        zero = cls(0)
+        zero.steps = ()
+        return zero
+
+    def at(self, time: float) -> float | None:
+        return next((rate for end, rate in self.steps if end >= time), None)
+
+
+def resets(samples: Sequence[Sample]) -> list[float]:
+    return [time for (_, before), (time, after) in pairwise(samples) if after < before]
+
+
+def rate(samples: Sequence[Sample], clock: Mapping[float, float], cleared: Container[float]) -> Rate | None:
+    """None if no interval can be trusted. An interval in which the counter was cleared is left out.
+
+    `clock` gives the collector's clock at each sample's time; without one, the sample's own time serves.
+    """
+    steps = []
+    increase = seconds = 0.0
+    for (began, before), (ended, after) in pairwise(samples):
+        elapsed = clock[ended] - clock[began] if began in clock and ended in clock else ended - began
+        if elapsed > 0 and after >= before and ended not in cleared:
+            steps.append((ended, (after - before) / elapsed))
+            increase += after - before
+            seconds += elapsed
+    if not steps:
+        return None
+    found = Rate(increase / seconds)
+    found.steps = steps
+    return found
