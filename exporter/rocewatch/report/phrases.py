@@ -1,0 +1,65 @@
+"""What the terminal and the page both say, so that they say it alike."""
+
+from datetime import datetime, timezone
+from typing import Literal, NamedTuple
+
+from rocewatch.triage.picture import Picture
+from rocewatch.triage.result import Coverage, Incident, PausedLink, Report
+from rocewatch.triage.words import counted, number, percent
+
+_CAUSES = {
+    "nic-pause-storm": "NIC pause storm",
+    "pfc-deadlock": "PFC deadlock",
+    "ecmp-imbalance": "ECMP imbalance",
+}
+
+
+class Verdict(NamedTuple):
+    tone: Literal["bad", "warning", "unknown", "good"]
+    text: str
+
+
+def verdict(report: Report) -> Verdict:
+    counts = ((len(report.incidents), "incident"), (len(report.findings), "configuration finding"))
+    found = " and ".join(counted(count, noun) for count, noun in counts if count)
+    if report.incidents:
+        return Verdict("bad", found + ("" if report.coverage.sufficient else "; too little data to rule out more"))
+    if not report.coverage.sufficient:
+        return Verdict("unknown", "Too little data to tell" + (f" whether there is an incident; {found}" * bool(found)))
+    if found:
+        return Verdict("warning", f"No incident, but {found}")
+    return Verdict("good", "Nothing wrong" + (" in what was read" if report.coverage.gaps else ""))
+
+
+def cause_title(cause: str) -> str:
+    return _CAUSES.get(cause, cause.replace("-", " ").capitalize())
+
+
+def covered(coverage: Coverage) -> str:
+    return (
+        f"Read {coverage.devices_read:,} of {counted(coverage.devices, 'device')}"
+        f" and {coverage.ports_read:,} of {counted(coverage.ports, 'port')};"
+        f" the neighbour is known for {counted(coverage.ports_linked, 'port')}."
+    )
+
+
+def utc(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, timezone.utc)
+
+
+def window(picture: Picture) -> str:
+    return f"{number(picture.end - picture.start)} s to {utc(picture.end):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def harm(link: PausedLink) -> str:
+    if link.stalled:
+        return "stopped"
+    if link.paused_ratio is not None:
+        return f"paused {percent(min(1.0, link.paused_ratio))}"
+    return "paused" if link.frames_per_second is None else f"{number(link.frames_per_second)} pauses/s"
+
+
+def reach(incident: Incident) -> str:
+    nics = sum(victim.role == "host" for victim in incident.victims)
+    counts = ((nics, "NIC"), (len(incident.victims) - nics, "switch port"))
+    return " and ".join(counted(count, noun) for count, noun in counts if count)
