@@ -20,6 +20,8 @@ class Reply(NamedTuple):
 def hccn_tool(world: World, host: str, arguments: list[str]) -> Reply:
     if len(arguments) < 3 or arguments[0] != "-i" or " ".join(arguments[2:]) not in _GETTERS:
         return Reply("Get invalid major cmd.\nEnter [ hccn_tool -h ] for more details.\n", 3)
+    if host in world.run.scenario.unreadable:
+        return Reply("Command execute failed!\n", 1)
     nic = next((nic for nic in world.fabric.hosts[host] if nic.name == f"npu{arguments[1]}"), None)
     if nic is None:
         return Reply("Get invalid device id.\n", 4)

@@ -62,7 +62,7 @@ async def _run(run: Run, thresholds: Thresholds) -> None:
 
 
 def _introduce(stack: Stack, folder: str) -> None:
-    first_host = next(iter(stack.configs.hosts))
+    first_host = next(iter(stack.devices.hosts))
     places = {
         "Prometheus": f"{stack.url('prometheus')}/alerts",
         "Alertmanager": f"{stack.url('alertmanager')}/api/v2/alerts",

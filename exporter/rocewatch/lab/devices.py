@@ -5,7 +5,7 @@ import contextlib
 import functools
 import secrets
 import shlex
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -33,13 +33,24 @@ exit "$status"
 
 
 @dataclass(frozen=True)
-class Configs:
+class Devices:
+    """`switches` and `hosts` are the configuration files of their exporters."""
+
     switches: Path
     hosts: dict[str, Path]
+    servers: list[FakeSwitchServer]
+
+    async def cut_off(self, names: Collection[str]) -> None:
+        """Take these switches off the management network, and put the others back."""
+        for server in self.servers:
+            if server.name in names:
+                await server.stop()
+            elif not server.listening:
+                await server.start()
 
 
 @contextlib.asynccontextmanager
-async def serve_devices(world: World, folder: Path, thresholds: Thresholds) -> AsyncIterator[Configs]:
+async def serve_devices(world: World, folder: Path, thresholds: Thresholds) -> AsyncIterator[Devices]:
     async with contextlib.AsyncExitStack() as stack:
         tools = await asyncio.start_server(functools.partial(_answer_tool, world), "127.0.0.1", 0, backlog=1024)
         stack.callback(tools.close)
@@ -54,7 +65,9 @@ async def serve_devices(world: World, folder: Path, thresholds: Thresholds) -> A
             servers.append(server)
         tool_port = tools.sockets[0].getsockname()[1]
         hosts = {host: _write_host(folder / host, tool_port) for host in world.fabric.hosts}
-        yield Configs(_write_switches(folder, servers, thresholds), hosts)
+        devices = Devices(_write_switches(folder, servers, thresholds), hosts, servers)
+        await devices.cut_off(world.run.scenario.unreadable)
+        yield devices
 
 
 async def _answer_tool(world: World, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -1,10 +1,11 @@
 """Scenarios. Each changes settings and offers flows; the counters follow from the model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rocewatch.lab.fluid import Flow
-from rocewatch.lab.topology import KB, Fabric, Port
+from rocewatch.lab.topology import GBIT, KB, Fabric, Port
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Scenario:
     compute_seconds: float = 0.5
     communicate_seconds: tuple[float, ...] = (0.7,)
     least_spines: int = 1
+    unreadable: tuple[str, ...] = ()
 
 
 def _spread(fabric: Fabric, source: Port, target: Port, load: float) -> list[Flow]:
@@ -69,6 +71,66 @@ def _sawtooth(fabric: Fabric) -> list[Flow]:
     return [*outbound, *inbound, Flow(fabric.route(local, target), 1.0), *bystanders]
 
 
+def _slow_receiver(fabric: Fabric) -> list[Flow]:
+    slow = fabric.nics("leaf-2")[3]
+    slow.drain_rate = 30 * GBIT
+    return _ring(fabric, 0.4, fabric.nics()) + _gather(fabric, fabric.nics("leaf-1")[:2], slow, 0.2)
+
+
+def _deadlock(fabric: Fabric) -> list[Flow]:
+    """Flows take two detours that bounce off a leaf, and between them cover a ring of four links."""
+    flows = _ring(fabric, 0.4, fabric.nics())
+    for home, away, out, back in (
+        ("leaf-1", "leaf-2", "spine-1", "spine-2"),
+        ("leaf-2", "leaf-1", "spine-2", "spine-1"),
+    ):
+        detour = [fabric.between(*hop) for hop in pairwise((home, out, away, back, home))]
+        nics = fabric.nics(home)
+        flows += [Flow([nics[source], *detour, nics[source + 4].peer], 0.6) for source in range(4)]
+    return flows
+
+
+def _speed_mismatch(fabric: Fabric) -> list[Flow]:
+    slow = fabric.nics("leaf-2")[0]
+    slow.speed = slow.peer.speed = 25 * GBIT
+    return _ring(fabric, 0.7, fabric.nics())
+
+
+def _incast(fabric: Fabric) -> list[Flow]:
+    target = fabric.nics("leaf-2")[2]
+    senders = [*fabric.nics("leaf-1")[:2], *fabric.nics("leaf-2")[4:7]]
+    return (
+        _ring(fabric, 0.3, fabric.nics())
+        + _gather(fabric, senders, target, 0.3)
+        + _gather(fabric, senders[2:], target, 0.4)
+    )
+
+
+def _across(fabric: Fabric, count: int) -> Iterator[tuple[Port, Port]]:
+    return zip(fabric.nics("leaf-1")[:count], fabric.nics("leaf-2"), strict=False)
+
+
+def _ecmp_imbalance(fabric: Fabric) -> list[Flow]:
+    colliding = [Flow(fabric.route(source, target, spine=0), 0.5) for source, target in _across(fabric, 3)]
+    return _ring(fabric, 0.3, fabric.nics()) + colliding
+
+
+def _oversubscription(fabric: Fabric) -> list[Flow]:
+    load = min(0.7, 0.25 * len(fabric.spines))
+    crossing = [flow for source, target in _across(fabric, 7) for flow in _spread(fabric, source, target, load)]
+    return _ring(fabric, 0.3, fabric.nics()) + crossing
+
+
+def _bad_link(fabric: Fabric) -> list[Flow]:
+    fabric.between("spine-1", "leaf-1").corrupted_share = 0.001
+    return _ring(fabric, 0.8, fabric.nics())
+
+
+def _lossless_drops(fabric: Fabric) -> list[Flow]:
+    fabric.nics()[4].peer.queue_limit = 120 * KB
+    return _healthy(fabric)
+
+
 SCENARIOS = {
     "healthy": Scenario("a ring AllReduce at 80% load, with bursts that bring a few marks and pauses", _healthy),
     "storm": Scenario("one NIC stops taking data, and its pauses stop every sender", _storm, compute_seconds=0),
@@ -76,5 +138,19 @@ SCENARIOS = {
         "step time saws from 1.2 s to 1.8 s: a full uplink with a narrow ECN band, an incast, and two mis-mapped NPUs",
         _sawtooth,
         communicate_seconds=(0.7, 0.9, 1.1, 1.3),
+    ),
+    "slow-receiver": Scenario("one NIC takes only 30G", _slow_receiver),
+    "pfc-deadlock": Scenario("detours lock a cycle of four links", _deadlock, compute_seconds=0, least_spines=2),
+    "speed-mismatch": Scenario("one host link runs at 25G", _speed_mismatch),
+    "incast": Scenario("several NICs send to one", _incast),
+    "ecmp-imbalance": Scenario("three large flows hash to one uplink", _ecmp_imbalance, least_spines=2),
+    "oversubscription": Scenario("a leaf's hosts send more than its uplinks carry", _oversubscription),
+    "bad-link": Scenario("an uplink corrupts one packet in a thousand", _bad_link),
+    "lossless-drops": Scenario("a lossless queue is too small for its bursts", _lossless_drops),
+    "unexplained-pause": Scenario(
+        "a storm on a host that cannot be read, behind a leaf that cannot be read",
+        _storm,
+        compute_seconds=0,
+        unreadable=("leaf-2", "node-b0"),
     ),
 }

@@ -56,6 +56,10 @@ class FakeSwitchServer:
         self._listener: asyncssh.SSHAcceptor | None = None
 
     @property
+    def listening(self) -> bool:
+        return self._listener is not None
+
+    @property
     def known_hosts_line(self) -> str:
         return f"[127.0.0.1]:{self.port} {self.host_key.export_public_key().decode().strip()}"
 

@@ -17,7 +17,7 @@ from rocewatch.config.thresholds import Thresholds
 from rocewatch.errors import RocewatchError
 from rocewatch.lab import programs
 from rocewatch.lab.children import Child, Children, free_address
-from rocewatch.lab.devices import POLL_SECONDS, Configs, serve_devices
+from rocewatch.lab.devices import POLL_SECONDS, Devices, serve_devices
 from rocewatch.lab.world import Run, World
 from rocewatch.rules.alertmanager import write_alertmanager
 from rocewatch.rules.files import write_rules
@@ -31,7 +31,7 @@ TIMING = Timing.shortened(POLL_SECONDS)
 class Stack:
     world: World
     children: Children
-    configs: Configs
+    devices: Devices
     control_url: str = ""
 
     def url(self, child: str) -> str:
@@ -39,6 +39,7 @@ class Stack:
 
     async def switch_to(self, scenario: str) -> None:
         self.world.switch_to(await asyncio.to_thread(Run.solve, scenario, self.world.fabric.shape))
+        await self.devices.cut_off(self.world.run.scenario.unreadable)
 
 
 @contextlib.asynccontextmanager
@@ -46,12 +47,12 @@ async def run_stack(run: Run, folder: Path, notify: Notify, thresholds: Threshol
     """`notify` gets each notification that Alertmanager posts."""
     world, children = World(run), Children(folder)
     async with contextlib.AsyncExitStack() as cleanup:
-        configs = await cleanup.enter_async_context(serve_devices(world, folder, thresholds))
-        stack = Stack(world, children, configs)
+        devices = await cleanup.enter_async_context(serve_devices(world, folder, thresholds))
+        stack = Stack(world, children, devices)
         stack.control_url = await cleanup.enter_async_context(_serve_control(stack, notify))
         cleanup.push_async_callback(children.stop)
-        nodes = [_start_daemon(children, host, "node", "--config", path) for host, path in configs.hosts.items()]
-        switches = _start_daemon(children, "switches", "switch", "--config", configs.switches)
+        nodes = [_start_daemon(children, host, "node", "--config", path) for host, path in devices.hosts.items()]
+        switches = _start_daemon(children, "switches", "switch", "--config", devices.switches)
         alertmanager = start_alertmanager(children, folder, f"{stack.control_url}/webhook")
         await asyncio.gather(*(child.wait_until_ready() for child in children.by_name.values()))
         jobs = [
@@ -59,7 +60,7 @@ async def run_stack(run: Run, folder: Path, notify: Notify, thresholds: Threshol
             {"job_name": "rocewatch-switch-exporter", "static_configs": [{"targets": [switches.address]}]},
             {"job_name": "rocewatch-switch", "http_sd_configs": [{"url": f"{switches.url}/targets"}]},
         ]
-        await start_prometheus(children, folder, load_config(configs.switches), jobs, alertmanager).wait_until_ready()
+        await start_prometheus(children, folder, load_config(devices.switches), jobs, alertmanager).wait_until_ready()
         yield stack
 
 
