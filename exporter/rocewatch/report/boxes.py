@@ -81,7 +81,7 @@ class Folder:
         self._parts |= dict.fromkeys(self._origins, _MERGED) | {incident.origin.device: _ORIGIN}
 
     def row(self, devices: list[Device], above: list[Box], most: int) -> list[Box]:
-        """At most `most` boxes, which must be 3 or more, each as near as it can be to those `above` that it links to."""
+        """At most `most` boxes (3 or more), each placed under those `above` that it links to."""
         reaches = [(box.centre, self._fabric.around(box)) for box in above]
         parents = {device: tuple(centre for centre, reach in reaches if device in reach) for device in devices}
         groups = self._by_part(devices, most)
