@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from rocewatch.errors import UnknownLayout
 from rocewatch.metrics import switch
 from rocewatch.metrics.model import Reading
-from rocewatch.platforms.cloudengine.names import INTERFACE
-from rocewatch.platforms.cloudengine.tables import require_port
+from rocewatch.platforms.cloudengine.tables import require_port, text_cell
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _QUEUE_OF_PHB = {"be": 0, "af1": 1, "af2": 2, "af3": 3, "af4": 4, "ef": 5, "cs6": 6, "cs7": 7}
 _DOMAIN = re.compile(r"diffserv domain name *: *(\S.*)", re.IGNORECASE)
 _ENTRY = re.compile(rf"ip-dscp-inbound\s+(6[0-3]|[1-5]?[0-9])\s+phb\s+({'|'.join(_QUEUE_OF_PHB)})(?:\s+\w+)?")
-_INTERFACE = re.compile(rf"[Ii]nterface ({INTERFACE})")
+_INTERFACE = re.compile(r"[Ii]nterface +([^\s:]\S*?(?: \d\S*?)?) ?:?")
 
 
 def parse_domains(output: Output) -> Iterator[Reading]:
@@ -37,8 +36,9 @@ def parse_port_qos(output: Output) -> Iterator[Reading]:
         if line[0] in "Ii" and (found := _INTERFACE.fullmatch(line)):
             port = found[1].replace(" ", "")
         elif line.startswith(("trust flag", "diffserv domain")):
-            value = " ".join(line.partition(":")[2].split())
-            settings.setdefault(require_port(port), {})[line.split()[0]] = value if value.strip("-") else ""
+            name, value = line.split()[0], text_cell(" ".join(line.partition(":")[2].split()))
+            if settings.setdefault(require_port(port), {}).setdefault(name, value) != value:
+                raise UnknownLayout(f"'{line}' contradicts an earlier line about {port}")
     if not settings:
         raise UnknownLayout(f"no trust flag below '{output.lines[0]}'")
     for port, found_settings in settings.items():

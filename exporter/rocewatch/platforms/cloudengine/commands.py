@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from rocewatch.errors import UnknownLayout, Unsupported
 from rocewatch.metrics import link, switch
-from rocewatch.metrics.model import Reading
+from rocewatch.metrics.model import Metric, Reading
 from rocewatch.platforms.cloudengine import classification, ecn, identity, pfc, ports, queues
 from rocewatch.platforms.cloudengine.names import TYPED_PORT, is_physical, typed_port
 from rocewatch.platforms.cloudengine.terminal import Output, clean
@@ -40,7 +40,7 @@ _MAY_BE_EMPTY = (
     pfc.parse_trigger_status,
     ecn.parse_marks,
 )
-_SCOPE = re.compile(r"(?: int[erfac]*(?: all)?| slot \S+)?(?: verbose)?$")
+_SCOPE = re.compile(r"(?: int[erfac]*(?: all)?| slot \S+)?(?: v[erbos]*)?$")
 _DOMAIN = re.compile(r"(\S+ diff\S* dom\S*)(?: name)? (\S+)", re.IGNORECASE)
 
 COMMANDS = (
@@ -159,13 +159,23 @@ def _read(command: str, text: str, may_be_empty: tuple[Parser, ...]) -> list[Rea
         if parser in may_be_empty:
             return []
         raise UnknownLayout("there is no output")
-    return [each for each in parser(output) if not (port := each.label("port")) or is_physical(port)]
+    readings = [each for each in parser(output) if not (port := each.label("port")) or is_physical(port)]
+    _require_one_value_each(readings)
+    return readings
+
+
+def _require_one_value_each(readings: list[Reading]) -> None:
+    """Two replies in one file, or a title that we missed, would let one port's values pass for another's."""
+    seen: dict[tuple[Metric, tuple[str, ...]], float] = {}
+    for metric, labels, value in readings:
+        if seen.setdefault((metric, labels), value) != value:
+            raise UnknownLayout(f"{metric.name} of '{' '.join(labels)}' has two values; give one reply at a time")
 
 
 @lru_cache(maxsize=4096)
 def _understand(command: str) -> tuple[Parser, str, str]:
     """A command's parser, and the port and DiffServ domain that it names. Words may be shortened, as on the switch."""
-    typed, domain = " ".join(command.partition(" |")[0].split()), ""
+    typed, domain = " ".join(command.partition("|")[0].split()), ""
     if named := _DOMAIN.fullmatch(typed):
         typed, domain = named[1], named[2]
     plain = " ".join(TYPED_PORT.sub("", typed).lower().split())

@@ -19,7 +19,9 @@ _CALCULATED = header(
 
 
 def parse_marks(output: Output) -> Iterator[Reading]:
+    """A port's total is the switch's own where it gives one, and else the sum of the queues."""
     sums: dict[str, float] = {}
+    totalled = set()
     for row in rows(output, _BY_PORT, _BY_QUEUE):
         if row.header == _BY_QUEUE:
             queue, marked = row.exactly(2)
@@ -27,10 +29,11 @@ def parse_marks(output: Output) -> Iterator[Reading]:
                 sums[row.port] = sums.get(row.port, 0) + reading.value
                 yield reading
         elif row.named:
+            totalled.add(row.port)
             yield from readings((row.port,), (switch.PORT_ECN_MARKED, row.exactly(1)[0]))
         else:
             raise row.unreadable()
-    yield from (Reading(switch.PORT_ECN_MARKED, (port,), total) for port, total in sums.items())
+    yield from (Reading(switch.PORT_ECN_MARKED, (port,), sums[port]) for port in sums if port not in totalled)
 
 
 def parse_thresholds(output: Output) -> Iterator[Reading]:

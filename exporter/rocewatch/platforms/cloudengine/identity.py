@@ -7,7 +7,7 @@ from rocewatch.errors import UnknownLayout
 from rocewatch.metrics import link, switch
 from rocewatch.metrics.model import Reading
 from rocewatch.platforms.cloudengine.names import TYPED_PORT, mac
-from rocewatch.platforms.cloudengine.tables import header, rows
+from rocewatch.platforms.cloudengine.tables import header, rows, text_cell
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _VERSION = re.compile(r"\bV\d{3}R\d{3}\w*")
@@ -36,8 +36,8 @@ def parse_neighbours(output: Output) -> Iterator[Reading]:
         yield link.LINK_INFO.of(
             1,
             port=row.port,
-            peer_device=device if device.strip("-") else "",
-            peer_port="" if address or not peer_port.strip("-") else peer_port,
+            peer_device=text_cell(device),
+            peer_port="" if address else text_cell(peer_port),
             peer_mac=address,
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rocewatch.metrics import link, switch
 from rocewatch.metrics.model import Metric, Reading
-from rocewatch.platforms.cloudengine.tables import KB, Row, header, number, readings, rows, second_line
+from rocewatch.platforms.cloudengine.tables import KB, Row, header, number, readings, rows, second_line, text_cell
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _FRAMES = header(
@@ -26,7 +26,7 @@ _ALPHAS = {switch.PFC_XON: switch.PFC_XON_ALPHA, switch.PFC_XOFF: switch.PFC_XOF
 _SIZE = re.compile(r"(\d{1,12})\(([BKMD])\)", re.ASCII)
 _BYTES = {"B": 1, "K": KB, "M": KB * KB}
 _TRIGGER = header("Interface Queue TriggerMode Threshold Status")
-_TURNED_OFF = {"linkup": 0, "linkdown": 0, "shutdown": 0, "errordown": 1, "turnoff": 1}
+_TURNED_OFF = {"linkup": 0, "linkdown": 0, "shutdown": 0, "errordown": 0, "turnoff": 1}
 
 
 def parse_frames(output: Output) -> Iterator[Reading]:
@@ -76,5 +76,5 @@ def parse_trigger_status(output: Output) -> Iterator[Reading]:
         yield from readings(labels, (switch.PFC_TURN_OFF_THRESHOLD, threshold))
         if status.lower() in _TURNED_OFF:
             yield Reading(switch.PFC_TURNED_OFF, labels, _TURNED_OFF[status.lower()])
-        elif status.strip("-") not in ("", "N/A"):
+        elif text_cell(status):
             raise row.unreadable()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rocewatch.errors import UnknownLayout, Unsupported
 from rocewatch.metrics import link, switch
 from rocewatch.metrics.model import Reading
-from rocewatch.platforms.cloudengine.tables import KB, Row, header, readings, require_port, rows, second_line
+from rocewatch.platforms.cloudengine.tables import KB, Row, header, readings, require_port, rows, second_line, text_cell
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _STATISTICS = header(
@@ -32,7 +32,7 @@ def parse_statistics(output: Output) -> Iterator[Reading]:
         if len(row.cells) < 6:
             raise row.unreadable()
         queue, _, passed, _, dropped = row.cells[:5]
-        if "/" in passed and passed != "N/A":
+        if "/" in (passed + dropped).replace("N/A", ""):
             (passed, passed_bytes), (dropped, dropped_bytes) = _pair(row, passed), _pair(row, dropped)
         else:
             below = second_line(row, table).cells
@@ -84,7 +84,7 @@ def parse_buffer_usage(output: Output) -> Iterator[Reading]:
 
 
 def _pair(row: Row, cell: str) -> list[str]:
-    halves = ["-", "-"] if cell in ("-", "--", "N/A") else cell.split("/")
+    halves = cell.replace("N/A", "-").split("/") if text_cell(cell) else ["-", "-"]
     if len(halves) != 2:
         raise row.unreadable()
     return halves

@@ -96,6 +96,10 @@ def require_port(port: str) -> str:
     return port
 
 
+def text_cell(cell: str) -> str:
+    return "" if cell in _ABSENT else cell
+
+
 def number(cell: str) -> int | None:
     if cell.isdigit() and cell.isascii() and len(cell) <= 20:
         return int(cell)
