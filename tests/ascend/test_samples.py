@@ -172,6 +172,8 @@ RESIDUE = {
     "coloured prompts": lambda text, command: f"(base) \x1b[01;32mops@a0\x1b[00m:~/x$ sudo {command}\n{text}$ \n",
     "more": lambda text, command: text.replace("\n", "\n\x1b[7m--More--(45%)\x1b[m\r\x1b[K"),
     "switch pager": lambda text, command: text.replace("\n", "\n  ---- More ----\x1b[16D                \x1b[16D"),
+    "pager without ESC": lambda text, command: text.replace("\n", "\n  ---- More ----[42D" + " " * 42 + "[42D"),
+    "log lines": lambda text, command: f"2026-03-09 14:20:31\r\r\n{text}Mar  9 14:20:32 a0 kernel: eth0: up\n",
     "less": lambda text, command: text.replace("\n", "\n:\x1b[K\r\x1b[K") + "(END)",
     "spaces": lambda text, command: text.replace("\t", "    ").replace("\n", "  \n\n").rstrip(),
 }
@@ -245,6 +247,8 @@ def test_the_loop_is_read_a_device_at_a_time():
         "sudo -i /usr/local/Ascend/driver/tools/hccn_tool -i 11 -link -g",
         "timeout 10s ./hccn_tool  -link -g -i 11",
         "-i 11 -link -g",
+        "hccn_tool -i 11 -link -g | grep -i status",
+        "hccn_tool -i 11 -link -g > out.txt 2>&1",
     ],
 )
 def test_a_command_as_people_type_it(command):

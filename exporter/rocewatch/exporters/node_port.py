@@ -160,11 +160,18 @@ class PortPoller:
             error = failure.with_traceback(None)
         except Exception as bug:
             error = CommandError(f"a fault in rocewatch, please report it: {bug!r}")
+        if error and self._has_no_neighbour(probe, error):
+            error = None
         ended = clock.now()
         self._history[probe.command].took = ended - started
         if error is None:
             self._last_took = ended - started
         return Outcome(probe.command, probe.collectors, ended, ended - started, readings, error, self._port.name)
+
+    def _has_no_neighbour(self, probe: Probe, error: CommandError) -> bool:
+        """A link that is down has none, in whatever words the device says so."""
+        answered = not isinstance(error, TimedOut | Busy | Unsupported | Refused)
+        return answered and "lldp" in probe.collectors and self._link_state == 0
 
     def _record(self, probe: Probe, outcome: Outcome) -> None:
         history = self._history[probe.command]

@@ -2,7 +2,7 @@
 
 import re
 
-from rocewatch.errors import RocewatchError
+from rocewatch.errors import RocewatchError, UnknownLayout
 from rocewatch.metrics.model import Reading
 from rocewatch.platforms import Role
 from rocewatch.platforms.ascend.getters import ALLOWED, Getter
@@ -11,6 +11,7 @@ from rocewatch.platforms.ascend.reply import clean_lines, npu_port, raise_error_
 from rocewatch.text import printable
 
 _TOOL_AND_ARGUMENTS = re.compile(r"(?:^|[\s/])(hccn_tool|npu-smi)\s+(.*)")
+_SHELL_TAIL = re.compile(r"\||[12&]?>")
 _PICKS_NPU = re.compile(r"(?:^| )-i ([0-9]{1,4})(?= |$)")
 _NARROWS = re.compile(r" (?:-c|dscp) [0-9]+(?= |$)")
 
@@ -20,6 +21,8 @@ class Ascend:
 
     def read_saved(self, command: str, text: str) -> list[Reading]:
         getter, asked = _understand(command)
+        if not text:
+            raise UnknownLayout("there is no output")
         lines = clean_lines(text)
         raise_error_reply(lines)
         if getter.tool == "npu-smi":
@@ -33,7 +36,7 @@ class Ascend:
 
 
 def _understand(command: str) -> tuple[Getter, int | None]:
-    typed = " ".join(command.split())
+    typed = " ".join(_SHELL_TAIL.split(command)[0].split())
     found = _TOOL_AND_ARGUMENTS.search(typed)
     tool, arguments = found.groups() if found else ("hccn_tool", typed)
     picked = _PICKS_NPU.search(arguments)

@@ -11,6 +11,9 @@ _Tlvs = dict[str, list[str]]
 
 
 def parse_lldp(lines: Lines, port: str) -> Iterator[Reading]:
+    """hccn_tool prints the NPU's own text about its neighbours, so a blank line where that is empty."""
+    if not lines:
+        return
     neighbours = _neighbours(lines)
     if not neighbours or not all(_first(tlvs, _CHASSIS) and _first(tlvs, "Port ID TLV") for tlvs in neighbours):
         raise not_the_layout("a neighbour's Chassis ID TLV and Port ID TLV", lines)

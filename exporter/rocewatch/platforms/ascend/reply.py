@@ -26,7 +26,7 @@ class Failed(CommandError):
 
 _RESIDUE = re.compile(
     r"\x1b\[[0-9;?]{0,20}[A-Za-z]|\x1b\][^\x07\x1b]{0,256}\x07|\x1b[=>]|[\x00-\x08\x0b-\x1f\x7f\ufeff]"
-    r"|-{2,4} ?More ?-{2,4}(?:\(\d{1,3}%\))?|\(END\)"
+    r"|-{2,4} ?More ?-{2,4}(?:\(\d{1,3}%\))?|\(END\)|(?:\^\[)?\[\d{1,3}D"
 )
 _PROMPT = re.compile(r"(?:\([\w.-]{1,64}\) )?(?:\[?[\w.-]{1,64}@[\w.-]{1,255}[ :][^#$]{0,255}|\S{0,64})[#$](?: |$)")
 # Exit statuses collide and may be 0, so the text decides. The catch-all is last, as it can follow any other.
