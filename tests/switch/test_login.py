@@ -1,11 +1,14 @@
 import asyncio
 import json
+from types import SimpleNamespace
 
 import asyncssh
 import pytest
 
 from rocewatch.lab.ssh_server import Login
 from rocewatch.transport.ssh import lockout
+from rocewatch.transport.ssh.connector import Connector
+from rocewatch.transport.ssh.login import Endpoint
 from tests.switch.rig import PASSWORD, Switch, login_error, poll
 
 
@@ -19,13 +22,53 @@ async def test_one_wrong_password_is_sent_twice_however_many_switches_share_it(r
 
 
 async def test_restarts_share_the_count_of_refusals(rig):
-    switch = await rig.add(password="another")
+    switches = [await rig.add(password="another") for _ in range(3)]
     rig.write()
     codes = [(await rig.run(*run)).returncode for run in (["switch", "--once"], ["check-config", "--connect"])]
     last = await rig.run("check-config", "--connect", "--json")
     assert codes == [3, 1]
-    assert json.loads(last.stdout)["logins"][0]["reason"] == "held"
-    assert switch.passwords_tried == 2
+    assert sorted(login["reason"] for login in json.loads(last.stdout)["logins"]) == ["held", "refused", "refused"]
+    assert sum(switch.passwords_tried for switch in switches) == 2
+
+
+async def restart(rig):
+    """Poll the switches in order, as a new process would."""
+    rig.connector = Connector(rig.config)
+    return [(await poll(poller)).value("device_up") for poller in rig.pollers()]
+
+
+async def test_one_odd_switch_is_not_retried_by_each_run(rig):
+    odd = await rig.add(password="another")
+    await rig.add()
+    assert [await restart(rig) for _ in range(3)] == [[0, 1]] * 3
+    assert odd.passwords_tried == 1
+
+
+@pytest.mark.parametrize("odd_ones", [2, 5])
+async def test_switches_that_always_refuse_cannot_keep_the_rest_out(rig, monkeypatch, odd_ones):
+    odd = [await rig.add(password="another") for _ in range(odd_ones)]
+    for _ in range(2):
+        await rig.add()
+    clock = SimpleNamespace(time=lambda: now)
+    monkeypatch.setattr(lockout, "time", clock)
+    for window in range(odd_ones + 2):
+        now = window * (lockout.WAIT + 1)
+        before = sum(switch.passwords_tried for switch in odd)
+        up = await restart(rig)
+        assert sum(switch.passwords_tried for switch in odd) - before <= 2
+        if window >= odd_ones - 1:
+            assert up[odd_ones:] == [1, 1]
+
+
+async def test_a_corrected_password_is_tried_at_once_and_none_is_stored(rig, monkeypatch, tmp_path):
+    await rig.add()
+    monkeypatch.setenv("SWITCH_PASSWORD", "mistyped")
+    assert await restart(rig) == [0]
+    monkeypatch.setenv("SWITCH_PASSWORD", PASSWORD)
+    assert await restart(rig) == [1]
+    [ledger] = (tmp_path / "state/rocewatch").iterdir()
+    assert "mistyped" not in ledger.read_text()
+    assert PASSWORD not in ledger.read_text()
 
 
 async def test_one_odd_switch_keeps_no_other_out_and_is_tried_after_the_lockout(rig, monkeypatch):
@@ -181,3 +224,63 @@ async def test_an_rsa_host_key_can_be_enrolled_and_used(rig):
     assert (await rig.run("trust-hosts", "--yes")).returncode == 0
     assert "trusted" in (await rig.run("trust-hosts")).stdout
     assert (await poll(poller)).value("device_up") == 1
+
+
+async def test_waiting_for_a_turn_to_send_the_password_is_no_refusal(rig):
+    class Slow(Login):
+        async def validate_password(self, username, password):
+            await asyncio.sleep(0.5)
+            return super().validate_password(username, password)
+
+    for _ in range(20):
+        await rig.add(listen={"server_factory": lambda: Slow(rig.switches[0])})
+    config = rig.write(timeout="3s")
+    logins = (rig.connector.connect(Endpoint.of(switch, config)) for switch in config.inventory)
+    for connection in await asyncio.gather(*logins):
+        connection.close()
+    assert rig.switches[0].passwords_tried == 20
+
+
+async def test_a_turn_that_does_not_come_sends_no_password(rig, monkeypatch):
+    monkeypatch.setattr(lockout, "_LONGEST_QUEUE", -1)
+    switch = await rig.add()
+    [poller] = rig.pollers()
+    assert (login_error(await poll(poller)), switch.passwords_tried) == ("held", 0)
+    monkeypatch.setattr(lockout, "_LONGEST_QUEUE", 30)
+    assert (await poll(poller)).value("device_up") == 1
+
+
+async def test_a_password_that_gets_no_answer_times_out(rig):
+    class Silent(Login):
+        async def validate_password(self, username, password):
+            await asyncio.Event().wait()
+
+    switch = await rig.add(listen={"server_factory": lambda: Silent(switch)})
+    assert login_error(await poll(rig.pollers(timeout="1s")[0])) == "timeout"
+
+
+async def test_each_question_is_declined_once_however_it_is_cut(rig):
+    async def ask(process):
+        for question in ("Change now? [Y/N]", "\r\nSave the configuration? [Y/N]"):
+            process.stdout.write(question)
+            switch.typed.append(await process.stdin.readline())
+            for late in ": ":
+                process.stdout.write(late)
+                await asyncio.sleep(0.02)
+        process.stdout.write("\r\n<leaf-1>")
+        switch.typed.append(await process.stdin.readline())
+        process.close()
+
+    switch = await rig.add(listen={"process_factory": ask})
+    await poll(rig.pollers()[0])
+    assert switch.typed == ["N\n", "N\n", "screen-length 0 temporary\n"]
+
+
+async def test_a_jump_host_that_forbids_forwarding_is_named(rig, monkeypatch, caplog):
+    def forbid(*_):
+        raise asyncssh.ChannelOpenError(asyncssh.OPEN_ADMINISTRATIVELY_PROHIBITED, "open failed")
+
+    monkeypatch.setattr(Forwarding, "connection_requested", forbid)
+    _, pollers = await jump_host(rig, PASSWORD, trusted=True)
+    assert login_error(await poll(pollers[0])) == "jump-host"
+    assert "AllowTcpForwarding" in caplog.text

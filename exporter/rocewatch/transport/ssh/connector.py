@@ -2,9 +2,10 @@
 
 import asyncio
 import contextlib
+import math
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -38,13 +39,30 @@ class _Client(asyncssh.SSHClient):
         self._guard, self._endpoint, self._secret = guard, endpoint, secret
         self.booking = ""
         self.failure: LoginError | None = None
+        self._deadline = time.monotonic() + endpoint.timeout
+
+    async def in_time(self, login: Awaitable[asyncssh.SSHClientConnection]) -> asyncssh.SSHClientConnection:
+        """The wait for the guard is not timed: a password cut off before its answer would count as refused."""
+        task = asyncio.ensure_future(login)
+        try:
+            while not task.done():
+                if (left := self._deadline - time.monotonic()) <= 0:
+                    raise TimeoutError
+                await asyncio.wait([task], timeout=min(left, self._endpoint.timeout))
+        finally:
+            if task.cancel():
+                await asyncio.wait([task])
+        return task.result()
 
     async def password(self) -> str | None:
+        self._deadline = math.inf
         try:
             self.booking = await self._guard.book(self._endpoint, self._secret)
         except LoginError as error:
             self.failure = error
             return None
+        finally:
+            self._deadline = time.monotonic() + self._endpoint.timeout
         return self._secret.password
 
     def password_change_requested(self, prompt: str, lang: str) -> Any:
@@ -74,7 +92,7 @@ class Connector:
         accepted = None
         try:
             with _explained(endpoint):
-                connection = await asyncio.wait_for(
+                connection = await client.in_time(
                     asyncssh.connect(
                         endpoint.address,
                         endpoint.port,
@@ -83,8 +101,7 @@ class Connector:
                         client_factory=lambda: client,
                         keepalive_interval=60,
                         **options,
-                    ),
-                    endpoint.timeout,
+                    )
                 )
             accepted = True
         except LoginError as error:
@@ -178,6 +195,11 @@ def _explained(endpoint: Endpoint) -> Iterator[None]:
     except asyncssh.KeyExchangeFailed as error:
         hint = "an old switch may need legacy_algorithms, or its host key is of a new kind"
         raise LoginError("algorithms", f"{endpoint}: no algorithm in common ({hint}): {error.reason}") from None
+    except asyncssh.ChannelOpenError as error:
+        if error.code == asyncssh.OPEN_ADMINISTRATIVELY_PROHIBITED:
+            message = f"{endpoint.jump} forbids forwarding to {endpoint}; see its AllowTcpForwarding and PermitOpen"
+            raise LoginError("jump-host", message) from None
+        raise LoginError("unreachable", f"{endpoint}, from the jump host {endpoint.jump}: {error.reason}") from None
     except asyncssh.Error as error:
         raise LoginError("unreachable", f"{endpoint}: {error.reason}") from None
     except OSError as error:

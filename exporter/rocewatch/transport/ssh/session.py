@@ -53,8 +53,8 @@ class _Screen(asyncssh.SSHClientSession[bytes]):
         self._changed.clear()
         await self._changed.wait()
 
-    def unfinished_line(self) -> bytes:
-        return _LINE_BREAK.split(bytes(self.received[-_TAIL:]))[-1].strip(b"\0 ")
+    def unfinished_line(self, start: int = 0) -> bytes:
+        return _LINE_BREAK.split(bytes(self.received[max(start, len(self.received) - _TAIL) :]))[-1].strip(b"\0 ")
 
 
 class Session:
@@ -132,7 +132,7 @@ class Session:
             if dialect.new_password.fullmatch(text):
                 self.password_change_pending = True
                 raise CommandError("the switch demands a new password")
-            if size > answered and dialect.question.fullmatch(text):
+            if dialect.question.fullmatch(decode(screen.unfinished_line(answered))):
                 answered = size
                 self._channel.write(f"{dialect.decline}\n".encode())
             elif dialect.prompt.fullmatch(text):
