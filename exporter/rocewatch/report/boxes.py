@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from rocewatch.report import phrases
-from rocewatch.report.folding import natural, severity
-from rocewatch.triage.picture import Device
+from rocewatch.report.folding import natural
+from rocewatch.triage.picture import Device, Place
 from rocewatch.triage.result import Incident, PausedLink, Report
 from rocewatch.triage.words import counted, listed
 
@@ -43,7 +43,7 @@ class Fabric:
 
     def __init__(self, report: Report) -> None:
         devices = sorted(report.picture.devices.values(), key=lambda device: natural(device.name))
-        self.devices = report.picture.devices
+        self._devices = report.picture.devices
         self.neighbours = {
             device: {port.peer.device for port in device.ports.values() if port.peer} for device in devices
         }
@@ -54,6 +54,12 @@ class Fabric:
         for device in devices:
             tiers[device.tier].append(device)
         self.tiers = sorted(tiers.items(), key=lambda tier: (tier[0] is None, tier[0]), reverse=True)
+
+    def peer(self, place: Place) -> Place | None:
+        """An incident that is held over from an earlier window may name ports that have since gone."""
+        device = self._devices.get(place.device)
+        port = device.ports.get(place.port) if device else None
+        return port.peer.place if port and port.peer else None
 
     def around(self, box: Box) -> set[Device]:
         return set().union(*(self.neighbours[device] for device in box.devices))
@@ -73,10 +79,9 @@ class Folder:
             self._victims[victim.port.device].append(victim)
         for place in incident.ports:
             self._origins[place.device].append(place.port)
-        peer = fabric.devices[incident.origin.device].ports[incident.origin.port].peer
         self._parts |= dict.fromkeys(self._victims, _VICTIM)
-        if peer:
-            self._parts[peer.device.name] = _ON_CHAIN if peer.device.name in self._victims else _FAR_END
+        if peer := fabric.peer(incident.origin):
+            self._parts[peer.device] = _ON_CHAIN if peer.device in self._victims else _FAR_END
         self._parts |= {link.port.device: _ON_CHAIN for link in incident.chain}
         self._parts |= dict.fromkeys(self._origins, _MERGED) | {incident.origin.device: _ORIGIN}
 
@@ -113,16 +118,14 @@ class Folder:
         origins = [name for name in names if name in self._origins]
         unread = sum(not device.read for device in devices)
         is_host = devices[0].is_host
-        box = Box(devices, title=names[0] if len(names) == 1 else counted(len(names), "host" if is_host else "switch"))
+        kind = devices[0].role if len({device.role for device in devices}) == 1 else ""
+        box = Box(devices, title=names[0] if len(names) == 1 else counted(len(names), kind or "device"))
         box.state = "origin" if origins else "victim" if victims else "unread" if unread == len(names) else "quiet"
         if origins:
             box.ports = listed(self._origins[names[0]] if len(names) == 1 else origins, 2)
         if victims:
-            worst = max(victims, key=severity)
-            varied = any(phrases.harm(victim) != phrases.harm(worst) for victim in victims)
-            box.notes.append(
-                f"{counted(len(victims), 'NIC' if is_host else 'port')}{', worst' * varied} {phrases.harm(worst)}"
-            )
+            noun = ("other " if origins else "") + ("NIC" if is_host else "port")
+            box.notes += [counted(len(victims), noun), phrases.harm(victims)]
         if unread:
             box.notes.append(_some(unread, names, "not read"))
         if box.state == "quiet":

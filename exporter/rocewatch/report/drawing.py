@@ -4,7 +4,7 @@ Across a band, positions are in percent, so the drawing takes any width while it
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations, product
 from typing import Literal
@@ -13,28 +13,30 @@ from rocewatch.report.boxes import Box, Fabric, Folder
 from rocewatch.triage.picture import Place
 from rocewatch.triage.result import Incident
 
-Kind = Literal["link", "origin", "paused", "stopped"]
-BAND_HEIGHT = 84
+Kind = Literal["link", "origin", "paused", "stopped", "cycle"]
+BAND_HEIGHT = 96
 _ARROW_LENGTH = 10
 _BADGE_HEIGHT = 20
+_BADGE_SPOTS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.12)
 _TIERS = {None: "Tier unknown", 0: "Hosts", 1: "Leaves", 2: "Spines", 3: "Cores"}
 
 
 @dataclass(eq=False)
 class Strand:
-    """Every link of one kind between two boxes. Pauses go from `source` to `target`; an origin is on `source`."""
+    """Every link of one kind between two boxes. Pauses go from `source` to `target`."""
 
     source: Box
     target: Box
     kind: Kind
     hops: int = 0
+    from_origin: bool = False
     x: dict[Box, float] = field(default_factory=dict)
     y: dict[Box, float] = field(default_factory=dict)
     badge: tuple[float, float] | None = None
 
     @property
     def is_pause(self) -> bool:
-        return self.kind in ("paused", "stopped")
+        return self.kind in ("paused", "stopped", "cycle")
 
     @property
     def points(self) -> list[tuple[float, float]]:
@@ -79,7 +81,7 @@ def draw(fabric: Fabric, incident: Incident | None, most_boxes: int) -> list[Row
             if not strands and not fabric.around(one).isdisjoint(other.devices):
                 strands = [Strand(one, other, "link")]
             row.strands += strands
-        row.strands.sort(key=lambda strand: strand.kind != "link")
+        row.strands.sort(key=lambda strand: (strand.kind != "link", strand.kind == "cycle" or strand.from_origin))
         _anchor(row)
         _place_badges(row.strands, badge_width=24 / most_boxes)
         above = row.boxes
@@ -87,12 +89,15 @@ def draw(fabric: Fabric, incident: Incident | None, most_boxes: int) -> list[Row
 
 
 def _marked(fabric: Fabric, incident: Incident, box_of: dict[str, Box]) -> list[Strand]:
-    strands: dict[tuple[Box, Box, bool], Strand] = {}
+    strands: dict[tuple[Box, Box, str], Strand] = {}
     for source, target, kind, hops in _links(fabric, incident):
-        ends = box_of[source.device], box_of[target.device]
-        if kind == "origin" and (ends[1], ends[0], True) in strands:
+        if source.device not in box_of or target.device not in box_of:
             continue
-        strand = strands.setdefault((*ends, kind == "origin"), Strand(*ends, kind, hops))
+        ends = box_of[source.device], box_of[target.device]
+        if kind == "origin" and (ends[1], ends[0], kind) in strands:
+            continue
+        strand = strands.setdefault((*ends, "paused" if kind == "stopped" else kind), Strand(*ends, kind, hops))
+        strand.from_origin |= kind == "origin" or (hops == 1 and source == incident.origin)
         if kind == "stopped":
             strand.kind = kind
     return list(strands.values())
@@ -102,11 +107,11 @@ def _links(fabric: Fabric, incident: Incident) -> Iterator[tuple[Place, Place, K
     """Nearest to the origin first. An origin that itself sends the pauses needs no line besides theirs."""
     pausing = {victim.paused_by for victim in incident.victims if victim.hops == 1}
     for place in incident.ports:
-        if peer := fabric.devices[place.device].ports[place.port].peer:
+        if peer := fabric.peer(place):
             if incident.cause == "pfc-deadlock":
-                yield peer.place, place, "stopped", 0
+                yield peer, place, "cycle", 0
             elif place not in pausing:
-                yield place, peer.place, "origin", 0
+                yield place, peer, "origin", 0
     for victim in incident.victims:
         if victim.paused_by:
             yield victim.paused_by, victim.port, "stopped" if victim.stalled else "paused", victim.hops
@@ -127,11 +132,18 @@ def _anchor(row: Row) -> None:
 
 
 def _place_badges(strands: list[Strand], badge_width: float) -> None:
-    """Number each pause with its distance from the origin, where there is room."""
+    """Number each pause with its distance from the origin, where there is room, and away from crossings."""
+    traces = {strand: [strand.at(step / 24) for step in range(25)] for strand in strands if strand.kind != "link"}
+
+    def is_clear(spot: tuple[float, float], others: Iterable[tuple[float, float]], share: float) -> bool:
+        return all(
+            abs(spot[0] - x) >= badge_width * share or abs(spot[1] - y) >= _BADGE_HEIGHT * share for x, y in others
+        )
+
     taken: list[tuple[float, float]] = []
     for strand in sorted((strand for strand in strands if strand.hops), key=lambda strand: strand.hops):
-        for x, y in map(strand.at, (0.5, 0.35, 0.65, 0.22, 0.75)):
-            if all(abs(x - left) >= badge_width or abs(y - top) >= _BADGE_HEIGHT for left, top in taken):
-                strand.badge = x, y
-                taken.append((x, y))
-                break
+        crossing = [spot for other, trace in traces.items() if other is not strand for spot in trace]
+        free = [spot for spot in map(strand.at, _BADGE_SPOTS) if is_clear(spot, taken, 1)]
+        if free:
+            strand.badge = next((spot for spot in free if is_clear(spot, crossing, 0.6)), free[0])
+            taken.append(strand.badge)

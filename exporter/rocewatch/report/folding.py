@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from rocewatch.report.phrases import severity
 from rocewatch.triage.picture import Place
 from rocewatch.triage.result import Finding, Incident, PausedLink
 from rocewatch.triage.words import counted, listed
@@ -17,7 +18,7 @@ class Hurt(NamedTuple):
 
     device: str
     ports: list[str]
-    worst: PausedLink
+    links: list[PausedLink]
 
 
 class Alike(NamedTuple):
@@ -40,20 +41,16 @@ def natural(name: str) -> list[str]:
     return [part.zfill(20) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]+)", name))]
 
 
-def severity(link: PausedLink) -> tuple[bool, float, float]:
-    return link.stalled, round(link.paused_ratio or 0, 2), 0 if link.paused_ratio else link.frames_per_second or 0
-
-
 def by_device(victims: Iterable[PausedLink]) -> list[Hurt]:
     """Hosts before switches, and the worst first."""
     links = defaultdict(list)
     for victim in victims:
         links[victim.port.device].append(victim)
     hurt = [
-        Hurt(name, sorted((each.port.port for each in links[name]), key=natural), max(links[name], key=severity))
+        Hurt(name, sorted((each.port.port for each in links[name]), key=natural), links[name])
         for name in sorted(links, key=natural)
     ]
-    return sorted(hurt, key=lambda each: (each.worst.role == "host", severity(each.worst)), reverse=True)
+    return sorted(hurt, key=lambda each: (each.links[0].role == "host", max(map(severity, each.links))), reverse=True)
 
 
 def alike(findings: Iterable[Finding]) -> list[Alike]:

@@ -1,5 +1,6 @@
 """What the terminal and the page both say, so that they say it alike."""
 
+from collections.abc import Sequence
 from datetime import datetime, timezone
 from typing import Literal, NamedTuple
 
@@ -51,12 +52,20 @@ def window(picture: Picture) -> str:
     return f"{number(picture.end - picture.start)} s to {utc(picture.end):%Y-%m-%d %H:%M:%S} UTC"
 
 
-def harm(link: PausedLink) -> str:
-    if link.stalled:
-        return "stopped"
-    if link.paused_ratio is not None:
-        return f"paused {percent(min(1.0, link.paused_ratio))}"
-    return "paused" if link.frames_per_second is None else f"{number(link.frames_per_second)} pauses/s"
+def severity(link: PausedLink) -> tuple[bool, float, float]:
+    return link.stalled, round(link.paused_ratio or 0, 2), 0 if link.paused_ratio else link.frames_per_second or 0
+
+
+def harm(links: Sequence[PausedLink]) -> str:
+    """How hard these links are paused: the worst of them, where they differ."""
+    worst = max(links, key=severity)
+    if worst.stalled:
+        stopped = sum(link.stalled for link in links)
+        return "stopped" if stopped == len(links) else f"{stopped:,} of them stopped"
+    up_to = "up to " if any(severity(link) != severity(worst) for link in links) else ""
+    if worst.paused_ratio is not None:
+        return f"paused {up_to}{percent(min(1.0, worst.paused_ratio))}"
+    return "paused" if worst.frames_per_second is None else f"{up_to}{number(worst.frames_per_second)} pauses/s"
 
 
 def reach(incident: Incident) -> str:

@@ -78,7 +78,7 @@ def _incident(incident: Incident) -> Iterator[Line]:
     if merged := incident.ports[1:]:
         yield Line(f"Also part of it: {listed(merged, 8)}.", 1)
     yield from _section("Evidence", _bullets(incident.evidence, 2))
-    yield from _section("Pause chain, from the origin to the worst-hit victim", _chain(incident))
+    yield from _section("Pause chain, one path out from the origin", _chain(incident))
     yield from _section(f"Victims: {phrases.reach(incident)}", _victims(incident))
     yield from _section("Jobs hurt", [Line(listed(incident.jobs, 20), 2)] if incident.jobs else [])
     yield from _section("Findings that help to explain it", _findings(folding.alike(incident.findings), 2))
@@ -102,13 +102,13 @@ def _more(count: int, noun: str, depth: int) -> list[Line]:
 
 def _chain(incident: Incident) -> Iterator[Line]:
     for link in reversed(incident.chain):
-        yield Line(f"{link.hops}. {link.paused_by or 'An unknown peer'} pauses {link.port} ({phrases.harm(link)})", 2)
+        yield Line(f"{link.hops}. {link.paused_by or 'An unknown peer'} pauses {link.port} ({phrases.harm([link])})", 2)
 
 
 def _victims(incident: Incident) -> Iterator[Line]:
     hurt = folding.by_device(incident.victims)
-    for device, ports, worst in hurt[:_MOST_DEVICES]:
-        yield Line(f"{device}: {listed(ports, 8)} ({'worst: ' * (len(ports) > 1)}{phrases.harm(worst)})", 2)
+    for device, ports, links in hurt[:_MOST_DEVICES]:
+        yield Line(f"{device}: {listed(ports, 8)} ({phrases.harm(links)})", 2)
     yield from _more(len(hurt) - _MOST_DEVICES, "device", 2)
 
 
