@@ -1,0 +1,68 @@
+"""What the checks share: the ports sorted by kind, and what a setting is judged against."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple, TypeVar
+
+from rocewatch.config.thresholds import Thresholds
+from rocewatch.triage.picture import Picture, Place, Port
+from rocewatch.triage.result import Step
+
+Value = TypeVar("Value", bound=Hashable)
+
+
+class Fault(NamedTuple):
+    """A finding, less the name of its check."""
+
+    place: Place
+    summary: str
+    evidence: list[str]
+    next_steps: list[Step]
+    priority: int | None = None
+    dscp: int | None = None
+
+
+class Survey:
+    """`lossless` has each port's priorities with PFC on, for the ports that told of their PFC at all.
+
+    `roce_switch_ports` leaves out those that are down, and those with PFC at neither end, such as management links.
+    """
+
+    def __init__(self, picture: Picture, limits: Thresholds) -> None:
+        self.intent = picture.intent
+        self.limits = limits
+        self.ports = picture.ports()
+        self.nics = [port for device in picture.devices.values() if device.is_host for port in device.ports.values()]
+        self.switch_ports = [port for port in self.ports if not port.device.is_host]
+        self.lossless: dict[Port, frozenset[int]] = {}
+        for port in self.ports:
+            on = [priority for priority, queue in port.queues.items() if queue.pfc_enabled]
+            if on or any(queue.pfc_enabled is not None for queue in port.queues.values()):
+                self.lossless[port] = frozenset(on)
+        self.roce_switch_ports = [
+            port
+            for port in self.switch_ports
+            if port.up != 0 and (port in self.lossless or (port.peer and self.lossless.get(port.peer)))
+        ]
+        self.dcqcn_votes = Counter(bool(nic.dcqcn) for nic in self.nics if nic.dcqcn is not None)
+
+    @property
+    def dcqcn_meant(self) -> bool:
+        """Some sites turn it off everywhere on purpose."""
+        if self.intent.dcqcn is not None:
+            return bool(self.intent.dcqcn)
+        return self.dcqcn_votes[True] >= self.dcqcn_votes[False]
+
+
+def majority(votes: Counter[Value]) -> Value | None:
+    """The value that more than half hold."""
+    half = votes.total() / 2
+    return next((value for value, count in votes.items() if count > half), None)
+
+
+def tally(votes: Counter[Value], value: Value, plural: str) -> str:
+    return f"{votes[value]:,} of {votes.total():,} {plural}"
+
+
+def steps(*checks: Iterable[Step], fix: str) -> list[Step]:
+    return [*(step for each in checks for step in each), Step("fix", fix)]
