@@ -43,17 +43,37 @@ inhibit_rules:
 - source_matchers:
   - alertname="RocePfcStorm"
   target_matchers:
-  - alertname=~"RoceLosslessDrops|RocePfcTurnedOff|RocePausedByFabric|RoceQueueDrops|RoceRetransmits|RoceEcnMaxNearQueueSize"
+  - alertname=~"RoceLosslessDrops|RocePfcTurnedOff|RoceCongestionSpreading|RocePausedByFabric|RoceQueueDrops|RoceRetransmits|RoceEcnMaxNearQueueSize"
+  equal:
+  - cluster
+- source_matchers:
+  - alertname="RocePfcDeadlock"
+  target_matchers:
+  - alertname=~"RoceLosslessDrops|RocePfcTurnedOff|RoceCongestionSpreading|RocePausedByFabric|RoceQueueDrops|RoceRetransmits|RoceEcnMaxNearQueueSize"
   equal:
   - cluster
 - source_matchers:
   - alertname="RocePfcStorm"
   target_matchers:
-  - alertname=~"RoceSlowReceiver|RocePfcWatchdogWarning"
+  - alertname=~"RoceSlowReceiver|RocePfcWatchdogWarning|RoceIncident"
   equal:
   - cluster
   - origin_device
   - origin_port
+- source_matchers:
+  - alertname="RoceCongestionSpreading"
+  target_matchers:
+  - alertname=~"RoceIncident"
+  equal:
+  - cluster
+  - origin_device
+  - origin_port
+- source_matchers:
+  - alertname="RoceCongestionSpreading"
+  target_matchers:
+  - alertname=~"RocePausedByFabric"
+  equal:
+  - cluster
 - source_matchers:
   - alertname="RoceLosslessDrops"
   target_matchers:
@@ -64,7 +84,7 @@ inhibit_rules:
 - source_matchers:
   - alertname="RoceMonitoringBlind"
   target_matchers:
-  - alertname=~"RoceDeviceUnreachable"
+  - alertname=~"RoceDeviceUnreachable|RoceAnalyzerBlind"
   equal:
   - cluster
 - source_matchers:

@@ -49,6 +49,12 @@ groups:
         and (roce:queue_sent_bytes:rate or (0 * roce:pfc_received_frames:rate{role="switch"} + ignoring (priority) group_left () roce:port_sent_bytes:rate{role="switch"})) / ignoring (priority) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0) < 0.01)
         unless ignoring (priority, peer_role, peer_device, peer_port) roce:link:info{peer_role="switch"}
         and ignoring (port, priority) roce_internal:device:last_seen, "view", "switch", "", "")
+  - record: roce_internal:incident:info
+    expr: max without (job, instance, pod, namespace, service, endpoint, container, node, exported_cluster) (label_replace(roce_incident, "cluster", "$1", "exported_cluster", "(.+)"))
+  - record: roce_internal:incident_victim:info
+    expr: max without (job, instance, pod, namespace, service, endpoint, container, node, exported_cluster) (label_replace(roce_incident_victim, "cluster", "$1", "exported_cluster", "(.+)"))
+  - record: roce_internal:analyzer_seeing:info
+    expr: 1 - max without (job, instance, pod, namespace, service, endpoint, container, node, exported_cluster) (label_replace(roce_analyzer_blind, "cluster", "$1", "exported_cluster", "(.+)")) == 1
   - record: roce_internal:alert:condition
     expr: |-
       (
@@ -202,6 +208,70 @@ groups:
         {{ humanizePercentage $value }} of devices are unread, so a storm could go unseen. Among them:{{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `topk(10, roce:device_unread:bool{%[1]s} == 1)` $own | query }} {{ .Labels.device }};{{ else }} all of them;{{ end }}
         Next: Prometheus's Targets page, then the exporters' logs.
       runbook_url: docs/runbooks/RoceMonitoringBlind.md
+  - record: roce_internal:alert:condition
+    expr: max without (cause) (roce_internal:incident:info{cause="pfc-deadlock"})
+    labels:
+      alert: RocePfcDeadlock
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RocePfcDeadlock"}[1h])
+        unless ignoring (alert, origin_device, origin_port, priority)
+      (roce_internal:analyzer_seeing:info)
+    labels:
+      alert: RocePfcDeadlock
+  - alert: RocePfcDeadlock
+    expr: |-
+      max without (alert, priority) (
+        roce_internal:alert:condition{alert="RocePfcDeadlock"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RocePfcDeadlock"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity, priority)
+        ALERTS{alertname="RocePfcDeadlock", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RocePfcDeadlock"}[2m]) or count_over_time(roce_internal:alert:condition{alert="RocePfcDeadlock"}[6m]))
+      )
+    labels:
+      severity: page
+    annotations:
+      summary: PFC deadlock through {{ $labels.origin_device }} {{ $labels.origin_port }}
+      description: |-
+        A cycle of links pause each other and carry nothing. It will not end by itself. Ports paused: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|cause|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `count(roce_internal:incident_victim:info{%[1]s})` $own | query }}{{ .Value }}{{ else }}none known{{ end }}.
+        Next, on {{ $labels.origin_device }}: display dcb pfc interface {{ $labels.origin_port }}. The analyzer's page, or rocewatch triage, lists the whole cycle.
+      runbook_url: docs/runbooks/RocePfcDeadlock.md
+  - record: roce_internal:alert:condition
+    expr: |-
+      count without (role, device, port) (roce_internal:incident_victim:info and on (cluster, device, port) roce:pfc_paused_by_peer:ratio > 0.1) >= 8
+        unless on (cluster, origin_device, origin_port) roce_internal:incident:info{cause=~"nic-pause-storm|pfc-deadlock"}
+        and on (cluster) roce_internal:analyzer_seeing:info
+    labels:
+      alert: RoceCongestionSpreading
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceCongestionSpreading"}[1h])
+        unless ignoring (alert, origin_device, origin_port)
+      (roce_internal:analyzer_seeing:info unless on (cluster) (roce_internal:incident_victim:info and on (cluster, device) roce:device_unread:bool == 1))
+    labels:
+      alert: RoceCongestionSpreading
+  - alert: RoceCongestionSpreading
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceCongestionSpreading"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceCongestionSpreading"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceCongestionSpreading", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceCongestionSpreading"}[2m]) or count_over_time(roce_internal:alert:condition{alert="RoceCongestionSpreading"}[5m]))
+      )
+    for: 10m
+    labels:
+      severity: page
+    annotations:
+      summary: Congestion is spreading from {{ $labels.origin_device }} {{ $labels.origin_port }}
+      description: |-
+        {{ printf "%.4g" $value }} NICs are paused over 10% of the time. Cause:{{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `group by (cause) (roce_internal:incident:info{%[1]s})` $own | query }} {{ .Labels.cause }}{{ else }} not known now{{ end }}.
+        Next: the analyzer's page, or rocewatch triage, for the evidence and the commands to run.
+      runbook_url: docs/runbooks/RoceCongestionSpreading.md
 - name: roce-tickets
   interval: 30s
   rules:
@@ -795,3 +865,104 @@ groups:
         It was last seen {{ humanizeDuration $value }} ago. Storms and drops still page, but no origin is traced.
         Next: Prometheus's Targets page, then the analyzer's log.
       runbook_url: docs/runbooks/RoceAnalyzerDown.md
+  - record: roce_internal:alert:condition
+    expr: |-
+      roce_internal:incident:info{cause!="pfc-deadlock"}
+        unless on (cluster, cause, origin_device, origin_port)
+      (
+        label_replace(max_over_time(ALERTS{alertname="RocePfcStorm"}[5m]), "cause", "nic-pause-storm", "", "")
+      or
+        label_replace(max_over_time(ALERTS{alertname="RoceSlowReceiver"}[5m]), "cause", "slow-receiver", "", "")
+      or
+        label_replace(label_replace(label_replace(max_over_time(ALERTS{alertname="RoceBadLink"}[5m]), "origin_device", "$1", "device", "(.*)"), "origin_port", "$1", "port", "(.*)"), "cause", "bad-link", "", "")
+      or
+        label_replace(label_replace(label_replace(roce:link:info and on (cluster, device, port) max_over_time(ALERTS{alertname="RoceBadLink"}[5m]), "origin_device", "$1", "peer_device", "(.*)"), "origin_port", "$1", "peer_port", "(.*)"), "cause", "bad-link", "", "")
+      )
+        unless on (cluster, cause, origin_device) label_replace(label_replace(label_replace(max_over_time(ALERTS{alertname="RoceLosslessDrops"}[5m]), "origin_device", "$1", "device", "(.*)"), "origin_port", "$1", "port", "(.*)"), "cause", "lossless-drops", "", "")
+        and on (cluster) roce_internal:analyzer_seeing:info
+    labels:
+      alert: RoceIncident
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceIncident"}[1h])
+        unless ignoring (alert, origin_device, origin_port, cause, priority)
+      (roce_internal:analyzer_seeing:info)
+    labels:
+      alert: RoceIncident
+  - alert: RoceIncident
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceIncident"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceIncident"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceIncident", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceIncident"}[2m]))
+      )
+    for: 5m
+    labels:
+      severity: ticket
+    annotations:
+      summary: '{{ $labels.cause }} at {{ $labels.origin_device }} {{ $labels.origin_port }}'
+      description: |-
+        The trouble starts at this port. Ports that it pauses: {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity|cause|priority)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `count(roce_internal:incident_victim:info{%[1]s})` $own | query }}{{ .Value }}{{ else }}none known{{ end }}.
+        Next: the analyzer's page, or rocewatch triage, for the evidence and the commands to run.
+      runbook_url: docs/runbooks/RoceIncident.md
+  - record: roce_internal:alert:condition
+    expr: |-
+      max without (job, instance, pod, namespace, service, endpoint, container, node, exported_cluster) (label_replace(roce_finding, "cluster", "$1", "exported_cluster", "(.+)"))
+        unless on (cluster, check, device, port)
+      (
+        label_replace(max_over_time(ALERTS{alertname="RoceDscpMismatch"}[5m]), "check", "dscp-mismatch", "", "")
+      or
+        label_replace(max_over_time(ALERTS{alertname="RoceDcqcnDisabled"}[5m]), "check", "dcqcn-disabled", "", "")
+      or
+        label_replace(max_over_time(ALERTS{alertname="RoceEcnBandNarrow"}[5m]), "check", "ecn-band-narrow", "", "")
+      or
+        label_replace(max_over_time(ALERTS{alertname="RoceEcnMaxNearQueueSize"}[5m]), "check", "ecn-max-near-queue-size", "", "")
+      or
+        label_replace(max_over_time(ALERTS{alertname="RoceEcnMaxNearXoff"}[5m]), "check", "ecn-max-near-xoff", "", "")
+      )
+        unless on (cluster, check, device) label_replace(max_over_time(ALERTS{alertname="RoceDscpMismatch", port=""}[5m]), "check", "dscp-mismatch", "", "")
+        and on (cluster) roce_internal:analyzer_seeing:info
+    labels:
+      alert: RoceConfigFinding
+  - record: roce_internal:alert:unseen
+    expr: |-
+      last_over_time(roce_internal:alert:condition{alert="RoceConfigFinding"}[1h])
+        unless ignoring (alert, role, device, port, check, priority, dscp)
+      (roce_internal:analyzer_seeing:info)
+    labels:
+      alert: RoceConfigFinding
+  - alert: RoceConfigFinding
+    expr: |-
+      max without (alert) (
+        roce_internal:alert:condition{alert="RoceConfigFinding"}
+      or
+        last_over_time(roce_internal:alert:condition{alert="RoceConfigFinding"}[1h])
+          and ignoring (alert, alertname, alertstate, alertgroup, severity)
+        ALERTS{alertname="RoceConfigFinding", alertstate="firing"}
+          and
+        (count_over_time(roce_internal:alert:unseen{alert="RoceConfigFinding"}[2m]))
+      )
+    for: 5m
+    labels:
+      severity: ticket
+    annotations:
+      summary: '{{ $labels.check }} on {{ $labels.device }}{{ with $labels.port }} {{ . }}{{ end }}'
+      description: |-
+        A setting differs from the intent, from its peers or from the link's other end.
+        Next: the analyzer's page, or rocewatch triage, for the evidence and the commands to run.
+      runbook_url: docs/runbooks/RoceConfigFinding.md
+  - alert: RoceAnalyzerBlind
+    expr: max without (job, instance, pod, namespace, service, endpoint, container, node, exported_cluster) (label_replace(roce_analyzer_blind, "cluster", "$1", "exported_cluster", "(.+)")) == 1
+    for: 5m
+    labels:
+      severity: ticket
+    annotations:
+      summary: The rocewatch analyzer cannot read the fabric
+      description: |-
+        It keeps what was open, and finds nothing new. Storms and drops still page, but deadlocks do not.
+        Next: the banner on the analyzer's page, or its log, gives the cause.
+      runbook_url: docs/runbooks/RoceAnalyzerBlind.md

@@ -379,6 +379,8 @@ tests:
     values: 0.003+0x21 stale _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _
   - series: roce_port_link_downs_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
     values: 0+0x8 1+0x12 stale _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _
+  - series: roce_analyzer_blind{job="analyzer",instance="first"}
+    values: 0+0x40
   - series: roce_device_up{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="second",role="host"}
     values: stale _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ 1+0x22
   - series: roce_link_info{device="node-a0",instance="node-a0",job="hosts",node="node-a0",peer_device="leaf-1.example.com",peer_port="100GE1/0/1",pod="second",port="npu0",role="host"}

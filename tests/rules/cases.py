@@ -1,6 +1,6 @@
 """The cases in alerts/tests/. Each gives a fabric, and all the alerts that fire at some minutes."""
 
-from tests.rules.series import KB, UPLINK, Fabric, during, facing
+from tests.rules.series import KB, UPLINK, Analyzer, Fabric, during, facing
 
 
 def alert(name, device=None, port=None, **labels):
@@ -38,6 +38,7 @@ def healthy():
     for bound, watts in (("low", 1.5e-4), ("high", 3e-3)):
         fabric.gauge("optics_receive_power_limit_watts", "node-a0", "npu0", watts, bound=bound)
     fabric.counter("port_link_downs", "node-a0", "npu0", during(4, 4.5, 1 / 30))
+    Analyzer(fabric)
     fabric.restart_pod(9, overlap=2)
     return fabric, {minute: [] for minute in range(21)}
 
@@ -110,4 +111,23 @@ def other_faults():
     }
 
 
-EXAMPLES = {build.__name__.replace("_", "-"): build for build in (healthy, sawtooth, stuck_nic, other_faults)}
+def analyzer():
+    """What it found stays when it goes blind."""
+    fabric = Fabric(npus=8)
+    npus = [f"npu{npu}" for npu in range(8)]
+    for npu in npus:
+        fabric.counter("pfc_paused_by_peer_seconds", "node-a0", npu, during(0, 14, 0.33), priority=3)
+    found = Analyzer(fabric, blind=during(14, 99, 1)).finding("mtu-mismatch", "node-a0", "npu1")
+    found.incident("incast", "leaf-1", facing(0), npus).incident("pfc-deadlock", "leaf-1", UPLINK)
+    incast = {"origin_device": "leaf-1", "origin_port": facing(0)}
+    deadlock = alert("RocePfcDeadlock", origin_device="leaf-1", origin_port=UPLINK)
+    lasting = [
+        deadlock,
+        alert("RoceCongestionSpreading", **incast),
+        alert("RoceIncident", cause="incast", priority=3, **incast),
+        alert("RoceConfigFinding", "node-a0", "npu1", check="mtu-mismatch"),
+    ]
+    return fabric, {1: [deadlock], 13: lasting, 20: [*lasting, alert("RoceAnalyzerBlind")]}
+
+
+EXAMPLES = {build.__name__.replace("_", "-"): build for build in (healthy, sawtooth, stuck_nic, other_faults, analyzer)}

@@ -47,10 +47,10 @@ def run(promtool, path):
     return subprocess.run([promtool, "test", "rules", path], capture_output=True, text=True, timeout=200)
 
 
-def annotations(promtool, path, fabric, minute, names):
+def annotations(promtool, path, fabric, minute, names, rules=SHIPPED_RULES):
     """What each alert says. promtool prints that only for an alert that it was told not to expect."""
     checks = [{"alertname": name, "eval_time": f"{minute}m"} for name in names]
-    done = run(promtool, write_test(path, fabric.input_series(), alert_rule_test=checks))
+    done = run(promtool, write_test(path, fabric.input_series(), rules, alert_rule_test=checks))
     return dict(re.findall(r"alertname: (\w+),(.*?)(?=alertname: |\Z)", done.stdout + done.stderr, re.DOTALL))
 
 

@@ -161,5 +161,28 @@ class Fabric:
         ]
 
 
+class Analyzer:
+    """Adds an analyzer's series to a fabric."""
+
+    def __init__(self, fabric, blind=0, **labels):
+        self._fabric, self._labels = fabric, {"job": "analyzer", "instance": "first", **labels}
+        self._put("analyzer_blind", blind)
+
+    def _put(self, name, value, **labels):
+        values = [value(minute) if callable(value) else value for minute in self._fabric.minutes]
+        self._fabric.series[name, tuple((labels | self._labels).items())] = values
+        return self
+
+    def incident(self, cause, device, port, victims=()):
+        origin = {"origin_device": device, "origin_port": port}
+        for victim in victims:
+            self._put("incident_victim", 1, role="host", device="node-a0", port=victim, **origin)
+        return self._put("incident", 1, cause=cause, priority=3, **origin)
+
+    def finding(self, check, device, port, **labels):
+        role = "host" if device.startswith("node") else "switch"
+        return self._put("finding", 1, check=check, role=role, device=device, port=port, **labels)
+
+
 def selector(name, labels):
     return name + "{" + ",".join(f'{key}="{text}"' for key, text in labels.items()) + "}"

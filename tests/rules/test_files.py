@@ -50,8 +50,9 @@ def test_every_alert_has_a_runbook_and_is_in_the_manual():
 
 
 def test_manual_gives_every_threshold_as_the_code_does():
+    page = (ROOT / "docs" / "thresholds.md").read_text()
     for name, field in Thresholds.model_fields.items():
-        assert f"| `{name}` | {field.default:g} | {field.description} |" in MANUAL.read_text()
+        assert f"| `{name}` | {field.default:g} | {field.description} |" in page, "run: make generate"
 
 
 def test_manual_names_every_public_series():

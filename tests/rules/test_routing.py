@@ -70,7 +70,11 @@ def send(program, inbox, tmp_path):
 def test_a_stuck_nic_is_one_page_and_hides_nothing_elsewhere(send, inbox):
     origin = {"origin_device": "node-a0", "origin_port": "npu0"}
     send("page", alert("RoceLosslessDrops", "leaf-1"), alert("RocePfcTurnedOff", "spine-1", "100GE1/0/1"))
-    send("page", storm())
+    send("page", storm(), alert("RocePfcDeadlock", cluster="d", origin_device="leaf-1", origin_port="p"))
+    send("page", alert("RoceLosslessDrops", "leaf-1", cluster="d"))
+    spreading = alert("RoceCongestionSpreading", origin_device="leaf-2", origin_port="p")
+    send("page", spreading, spreading | {"cluster": "d"})
+    send("ticket", alert("RoceIncident", cause="slow-receiver", **origin))
     symptoms = [
         alert(name, f"node-b{host}", "npu0")
         for name in ("RocePausedByFabric", "RoceRetransmits")
@@ -84,7 +88,7 @@ def test_a_stuck_nic_is_one_page_and_hides_nothing_elsewhere(send, inbox):
     send("ticket", alert("RoceDeviceUnreachable", "leaf-1", cluster="c"))
     # Sent last and with the longest wait, so whatever else would be sent is due before it.
     send("ticket", alert("RoceAnalyzerDown"))
-    wait_for(lambda: len(inbox.notes) >= 8 and any("RoceAnalyzerDown" in str(note) for note in inbox.notes))
+    wait_for(lambda: len(inbox.notes) >= 9 and any("RoceAnalyzerDown" in str(note) for note in inbox.notes))
     assert sorted(
         (note["receiver"], *(text for _, text in sorted(note["groupLabels"].items())), len(note["alerts"]))
         for note in inbox.notes
@@ -92,6 +96,7 @@ def test_a_stuck_nic_is_one_page_and_hides_nothing_elsewhere(send, inbox):
         ("page", "RoceLosslessDrops", "b", "leaf-1", 1),
         ("page", "RoceLosslessDrops", "b", "leaf-2", 1),
         ("page", "RoceMonitoringBlind", "c", 1),
+        ("page", "RocePfcDeadlock", "d", "leaf-1", "p", 1),
         ("page", "RocePfcStorm", "a", "node-a0", "npu0", 1),
         ("page", "RocePfcStorm", "a", "node-c0", "npu0", 1),
         ("ticket", "RoceAnalyzerDown", "a", 1),
@@ -102,6 +107,7 @@ def test_a_stuck_nic_is_one_page_and_hides_nothing_elsewhere(send, inbox):
 
 def test_notification_says_what_where_and_what_next(program, tmp_path):
     said = {"summary": "PFC storm from node-a0 npu0", "description": "Next: look", "runbook_url": "RocePfcStorm.md"}
+    said["incident_url"] = "the-page"
     data = {
         "status": "firing",
         "alerts": [{"status": "firing", "annotations": said, "startsAt": "2026-03-09T03:04:00Z"}] * 7,
@@ -116,4 +122,5 @@ def test_notification_says_what_where_and_what_next(program, tmp_path):
     assert text.startswith(
         "[FIRING] train-a: PFC storm from node-a0 npu0\nPFC storm from node-a0 npu0 (since Mar 9 03:04 UTC)\nNext: look"
     )
+    assert "Next: look\nIncident page: the-page\n" in text
     assert text.endswith("These are 5 of 7; all are at the-ui\nRunbook: RocePfcStorm.md")

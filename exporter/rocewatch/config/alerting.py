@@ -4,8 +4,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, model_validator
 
+from rocewatch.config.prometheus import base_url, label_name
 from rocewatch.config.types import Misplaced, Section
-from rocewatch.metrics import health, host, intent, link, switch
+from rocewatch.metrics import analyzer, health, host, intent, link, switch
 from rocewatch.metrics.model import Metric
 
 # What a scrape adds, with or without Kubernetes. They differ between the ends of a link, and change with a restart.
@@ -13,7 +14,7 @@ TARGET_LABELS = ("job", "instance", "pod", "namespace", "service", "endpoint", "
 
 _OWN_LABELS = {"role", "device"} | {
     label
-    for module in (health, host, intent, link, switch)
+    for module in (analyzer, health, host, intent, link, switch)
     for metric in vars(module).values()
     if isinstance(metric, Metric)
     for label in metric.labels
@@ -21,9 +22,7 @@ _OWN_LABELS = {"role", "device"} | {
 
 
 def _site_label(name: str) -> str:
-    if not (name.isascii() and name.isidentifier()) or name.startswith("__"):
-        raise ValueError("expected a Prometheus label name, such as rack")
-    if name in _OWN_LABELS:
+    if label_name(name) in _OWN_LABELS:
         raise ValueError(f"{name} is one of rocewatch's own labels")
     return name
 
@@ -34,11 +33,18 @@ def _runbook_folder(url: str) -> str:
     return url.rstrip("/")
 
 
+def _analyzer_page(url: str) -> str:
+    if any(character in "{}@" for character in url):
+        raise ValueError("expected the URL at which people reach the analyzer, with no login or braces")
+    return base_url(url)
+
+
 SiteLabel = Annotated[str, AfterValidator(_site_label)]
 
 
 class Alerting(Section):
     runbook_url: Annotated[str, AfterValidator(_runbook_folder)] = "docs/runbooks"
+    analyzer_url: Annotated[str, AfterValidator(_analyzer_page)] | None = None
     cluster_labels: tuple[SiteLabel, ...] = ("cluster",)
     ignore_labels: tuple[SiteLabel, ...] = ()
 

@@ -78,6 +78,12 @@ class Thresholds(Section):
     ecn_xoff_ratio: Share = Field(
         default=0.9, description="Share of XOFF, where that is given in bytes, that ECN Max must stay under. Judgement."
     )
+    spreading_victims: int = Field(
+        default=8, ge=1, description="Paused NICs that make one origin's congestion worth a page. Judgement."
+    )
+    spreading_paused_ratio: Share = Field(
+        default=0.1, description="Share of the time that each of those NICs must be paused. Judgement."
+    )
     blind_ratio: Share = Field(default=0.1, description="Share of devices that may be unread. Judgement.")
     victim_paused_ratio: Share = Field(
         default=0.03,

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from rocewatch.rules.promql import Site, either
 from rocewatch.rules.timing import duration
+from rocewatch.rules.wording import incident_url
 
 _ADDED_TO_ALERTS = ("alert", "alertname", "alertstate", "alertgroup", "severity")
 
@@ -58,6 +59,7 @@ class Alert:
                 "summary": self.summary,
                 "description": self.description,
                 "runbook_url": f"{site.alerting.runbook_url}/{self.name}.md",
+                **({"incident_url": incident_url(url)} if (url := site.alerting.analyzer_url) else {}),
             },
         }
 

@@ -20,7 +20,8 @@ in {{ len .Alerts }} places{{ end }}
 {{ range $index, $alert := .Alerts.Firing }}{{ if lt $index 5 -}}
 {{ .Annotations.summary }} (since {{ .StartsAt.UTC.Format "Jan 2 15:04 MST" }})
 {{ .Annotations.description }}
-
+{{ with .Annotations.incident_url }}Incident page: {{ . }}
+{{ end }}
 {{ end }}{{ end -}}
 {{ if gt (len .Alerts.Firing) 5 }}These are 5 of {{ len .Alerts.Firing }}; all are at {{ .ExternalURL }}
 {{ end -}}
@@ -30,16 +31,19 @@ in {{ len .Alerts }} places{{ end }}
 {{- end }}
 """
 
+_OF_A_STALL = (
+    "RoceLosslessDrops|RocePfcTurnedOff|RoceCongestionSpreading|RocePausedByFabric|RoceQueueDrops|RoceRetransmits"
+    "|RoceEcnMaxNearQueueSize"
+)
 # Each cause, the symptoms that it explains, and the labels that they must share within a cluster.
 _EXPLAINS: tuple[tuple[str, str, tuple[str, ...]], ...] = (
-    (
-        "RocePfcStorm",
-        "RoceLosslessDrops|RocePfcTurnedOff|RocePausedByFabric|RoceQueueDrops|RoceRetransmits|RoceEcnMaxNearQueueSize",
-        (),
-    ),
-    ("RocePfcStorm", "RoceSlowReceiver|RocePfcWatchdogWarning", ORIGIN),
+    ("RocePfcStorm", _OF_A_STALL, ()),
+    ("RocePfcDeadlock", _OF_A_STALL, ()),
+    ("RocePfcStorm", "RoceSlowReceiver|RocePfcWatchdogWarning|RoceIncident", ORIGIN),
+    ("RoceCongestionSpreading", "RoceIncident", ORIGIN),
+    ("RoceCongestionSpreading", "RocePausedByFabric", ()),
     ("RoceLosslessDrops", "RoceDropsTrendingUp", ("device",)),
-    ("RoceMonitoringBlind", "RoceDeviceUnreachable", ()),
+    ("RoceMonitoringBlind", "RoceDeviceUnreachable|RoceAnalyzerBlind", ()),
     ("RoceDeviceUnreachable", "RoceCollectorFailing", ("device",)),
     ("RoceLinkDown", "RoceBadLink", ("device", "port")),
 )

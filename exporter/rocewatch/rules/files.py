@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rocewatch.config.root import Config
-from rocewatch.rules import loss, monitoring, pauses, physical, rates, settings, storm, topology
+from rocewatch.rules import incidents, loss, monitoring, pauses, physical, rates, settings, storm, topology
 from rocewatch.rules.alert import Alert
 from rocewatch.rules.output import write_yaml
 from rocewatch.rules.promql import Record, Site
@@ -13,7 +13,8 @@ from rocewatch.rules.timing import SHIPPED, Timing, duration
 
 
 def all_alerts(site: Site) -> list[Alert]:
-    return [alert for module in (storm, pauses, loss, settings, physical, monitoring) for alert in module.alerts(site)]
+    modules = (storm, pauses, loss, settings, physical, monitoring, incidents)
+    return [alert for module in modules for alert in module.alerts(site)]
 
 
 def write_rules(config: Config, folder: Path, timing: Timing = SHIPPED) -> list[Path]:
@@ -31,7 +32,7 @@ def write_rules(config: Config, folder: Path, timing: Timing = SHIPPED) -> list[
             group("rates", fast, rates.records(site), loss.records(site), monitoring.records(site)),
         ],
         "alerts.rules.yml": [
-            group("pages", fast, storm.records(site), severity="page"),
+            group("pages", fast, storm.records(site), incidents.records(site), severity="page"),
             group("tickets", slow, settings.records(site), severity="ticket"),
         ],
     }

@@ -28,6 +28,7 @@ class Timing:
     turned_off_for: float = 2 * MINUTE
     depth_for: float = 3 * MINUTE
     state_for: float = 5 * MINUTE
+    spreading_for: float = 10 * MINUTE
     traffic_for: float = 15 * MINUTE
 
     silence_hold: float = HOUR
@@ -63,6 +64,7 @@ class Timing:
             "turned_off_for": 8,
             "depth_for": 3,
             "state_for": 12,
+            "spreading_for": 12,
             "traffic_for": 12,
             "silence_hold": 150,
             "memory_gap": 30,

@@ -59,3 +59,12 @@ def next_steps(commands: str) -> str:
 
 def lines(*parts: str) -> str:
     return "\n".join(parts)
+
+
+def incident_url(analyzer_url: str) -> str:
+    """The analyzer's page, opened at the alert's origin, or else at its port."""
+    device, port = (
+        f'{{{{ or $labels.origin_{name} $labels.{name} | urlquery | reReplaceAll "[+]" "%20" }}}}'
+        for name in ("device", "port")
+    )
+    return f"{analyzer_url}/{{{{ if or $labels.origin_port $labels.port }}}}#{device}/{port}{{{{ end }}}}"

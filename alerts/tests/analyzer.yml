@@ -1,0 +1,837 @@
+# Written by `python -m tests.rules.promtool` from tests/rules/cases.py.
+rule_files:
+- ../recording.rules.yml
+- ../alerts.rules.yml
+evaluation_interval: 30s
+group_eval_order:
+- roce-topology
+- roce-rates
+- roce-pages
+- roce-tickets
+tests:
+- interval: 30s
+  promql_expr_test:
+  - expr: group without (alertstate, severity) (ALERTS{alertstate="firing"})
+    eval_time: 60s
+    exp_samples:
+    - labels: '{alertname="RocePfcDeadlock",origin_device="leaf-1",origin_port="100GE1/0/32"}'
+      value: 1
+  - expr: group without (alertstate, severity) (ALERTS{alertstate="firing"})
+    eval_time: 780s
+    exp_samples:
+    - labels: '{alertname="RocePfcDeadlock",origin_device="leaf-1",origin_port="100GE1/0/32"}'
+      value: 1
+    - labels: '{alertname="RoceCongestionSpreading",origin_device="leaf-1",origin_port="100GE1/0/1"}'
+      value: 1
+    - labels: '{alertname="RoceIncident",cause="incast",priority="3",origin_device="leaf-1",origin_port="100GE1/0/1"}'
+      value: 1
+    - labels: '{alertname="RoceConfigFinding",role="host",device="node-a0",port="npu1",check="mtu-mismatch"}'
+      value: 1
+  - expr: group without (alertstate, severity) (ALERTS{alertstate="firing"})
+    eval_time: 1200s
+    exp_samples:
+    - labels: '{alertname="RocePfcDeadlock",origin_device="leaf-1",origin_port="100GE1/0/32"}'
+      value: 1
+    - labels: '{alertname="RoceCongestionSpreading",origin_device="leaf-1",origin_port="100GE1/0/1"}'
+      value: 1
+    - labels: '{alertname="RoceIncident",cause="incast",priority="3",origin_device="leaf-1",origin_port="100GE1/0/1"}'
+      value: 1
+    - labels: '{alertname="RoceConfigFinding",role="host",device="node-a0",port="npu1",check="mtu-mismatch"}'
+      value: 1
+    - labels: '{alertname="RoceAnalyzerBlind"}'
+      value: 1
+  input_series:
+  - series: roce_device_up{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",role="host"}
+    values: 1+0x40
+  - series: roce_device_up{device="leaf-1",instance="leaf-1",job="switchs",role="switch"}
+    values: 1+0x40
+  - series: roce_device_up{device="spine-1",instance="spine-1",job="switchs",role="switch"}
+    values: 1+0x40
+  - series: roce_collector_clock_seconds_total{collector="pfc",device="leaf-1",instance="leaf-1",job="switchs",role="switch"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="port",device="leaf-1",instance="leaf-1",job="switchs",role="switch"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="queues",device="leaf-1",instance="leaf-1",job="switchs",role="switch"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="ecn",device="leaf-1",instance="leaf-1",job="switchs",role="switch"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="voq",device="leaf-1",instance="leaf-1",job="switchs",role="switch"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="ingress_drops",device="leaf-1",instance="leaf-1",job="switchs",role="switch"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="pfc",device="spine-1",instance="spine-1",job="switchs",role="switch"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="port",device="spine-1",instance="spine-1",job="switchs",role="switch"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="queues",device="spine-1",instance="spine-1",job="switchs",role="switch"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="ecn",device="spine-1",instance="spine-1",job="switchs",role="switch"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="voq",device="spine-1",instance="spine-1",job="switchs",role="switch"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="ingress_drops",device="spine-1",instance="spine-1",job="switchs",role="switch"}
+    values: 1700000000+30x40
+  - series: roce_link_info{device="node-a0",instance="node-a0",job="hosts",node="node-a0",peer_device="leaf-1.example.com",peer_port="100GE1/0/1",pod="first",port="npu0",role="host"}
+    values: 1+0x40
+  - series: roce_port_up{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",priority="3",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",priority="3",role="host"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",priority="3",role="host"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 0+0x40
+  - series: roce_collector_clock_seconds_total{collector="pfc",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="pfc_duration",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="port",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="rdma",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="fec",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="ingress_drops",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 1700000000+30x40
+  - series: roce_port_info{device="node-a0",instance="node-a0",job="hosts",mac="02:00:00:00:00:00",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_paused_by_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",priority="3",role="host"}
+    values: 0+9.9x28 277.2+0x11
+  - series: roce_pfc_pausing_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",priority="3",role="host"}
+    values: 0+0.03x40
+  - series: roce_pfc_watchdog_events_total{device="node-a0",instance="node-a0",job="hosts",level="error",node="node-a0",pod="first",port="npu0",priority="3",role="host"}
+    values: 0+0x40
+  - series: roce_port_received_bytes_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 0+675000000000x40
+  - series: roce_port_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 0+150000000x40
+  - series: roce_rdma_sent_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 0+150000000x40
+  - series: roce_cnp_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 0+90000x40
+  - series: roce_retransmitted_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 0+150x40
+  - series: roce_dcqcn_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 1+0x40
+  - series: roce_cnp_dscp{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 25+0x40
+  - series: roce_dscp_traffic_class{device="node-a0",dscp="24",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",role="host"}
+    values: 3+0x40
+  - series: roce_priority_traffic_class{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu0",priority="3",role="host"}
+    values: 3+0x40
+  - series: roce_link_info{device="leaf-1",instance="leaf-1",job="switchs",peer_mac="02:00:00:00:00:00",port="100GE1/0/1",role="switch"}
+    values: 1+0x40
+  - series: roce_port_up{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/1",role="switch"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/1",role="switch"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/1",role="switch"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/1",role="switch"}
+    values: 0+0x40
+  - series: roce_port_qos_info{device="leaf-1",domain="roce",instance="leaf-1",job="switchs",port="100GE1/0/1",role="switch",trust="dscp"}
+    values: 1+0x40
+  - series: roce_port_ecn_marked_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/1",role="switch"}
+    values: 0+6000000x40
+  - series: roce_queue_sent_bytes_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 0+720000000000x40
+  - series: roce_queue_dropped_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 5120+0x40
+  - series: roce_ecn_min_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 409600+0x40
+  - series: roce_ecn_max_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 1638400+0x40
+  - series: roce_queue_depth_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800
+  - series: roce_link_info{device="node-a0",instance="node-a0",job="hosts",node="node-a0",peer_device="leaf-1.example.com",peer_port="100GE1/0/2",pod="first",port="npu1",role="host"}
+    values: 1+0x40
+  - series: roce_port_up{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",priority="3",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",priority="3",role="host"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",priority="3",role="host"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 0+0x40
+  - series: roce_collector_clock_seconds_total{collector="pfc",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="pfc_duration",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="port",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="rdma",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="fec",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="ingress_drops",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 1700000000+30x40
+  - series: roce_port_info{device="node-a0",instance="node-a0",job="hosts",mac="02:00:00:00:00:01",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_paused_by_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",priority="3",role="host"}
+    values: 0+9.9x28 277.2+0x11
+  - series: roce_pfc_pausing_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",priority="3",role="host"}
+    values: 0+0.03x40
+  - series: roce_pfc_watchdog_events_total{device="node-a0",instance="node-a0",job="hosts",level="error",node="node-a0",pod="first",port="npu1",priority="3",role="host"}
+    values: 0+0x40
+  - series: roce_port_received_bytes_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 0+675000000000x40
+  - series: roce_port_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 0+150000000x40
+  - series: roce_rdma_sent_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 0+150000000x40
+  - series: roce_cnp_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 0+90000x40
+  - series: roce_retransmitted_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 0+150x40
+  - series: roce_dcqcn_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 1+0x40
+  - series: roce_cnp_dscp{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 25+0x40
+  - series: roce_dscp_traffic_class{device="node-a0",dscp="24",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",role="host"}
+    values: 3+0x40
+  - series: roce_priority_traffic_class{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu1",priority="3",role="host"}
+    values: 3+0x40
+  - series: roce_link_info{device="leaf-1",instance="leaf-1",job="switchs",peer_mac="02:00:00:00:00:01",port="100GE1/0/2",role="switch"}
+    values: 1+0x40
+  - series: roce_port_up{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/2",role="switch"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/2",role="switch"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/2",priority="3",role="switch"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/2",priority="3",role="switch"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/2",priority="3",role="switch"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/2",role="switch"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/2",role="switch"}
+    values: 0+0x40
+  - series: roce_port_qos_info{device="leaf-1",domain="roce",instance="leaf-1",job="switchs",port="100GE1/0/2",role="switch",trust="dscp"}
+    values: 1+0x40
+  - series: roce_port_ecn_marked_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/2",role="switch"}
+    values: 0+6000000x40
+  - series: roce_queue_sent_bytes_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/2",priority="3",role="switch"}
+    values: 0+720000000000x40
+  - series: roce_queue_dropped_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/2",priority="3",role="switch"}
+    values: 5120+0x40
+  - series: roce_ecn_min_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/2",priority="3",role="switch"}
+    values: 409600+0x40
+  - series: roce_ecn_max_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/2",priority="3",role="switch"}
+    values: 1638400+0x40
+  - series: roce_queue_depth_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/2",priority="3",role="switch"}
+    values: 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800
+  - series: roce_link_info{device="node-a0",instance="node-a0",job="hosts",node="node-a0",peer_device="leaf-1.example.com",peer_port="100GE1/0/3",pod="first",port="npu2",role="host"}
+    values: 1+0x40
+  - series: roce_port_up{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",priority="3",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",priority="3",role="host"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",priority="3",role="host"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 0+0x40
+  - series: roce_collector_clock_seconds_total{collector="pfc",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="pfc_duration",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="port",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="rdma",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="fec",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="ingress_drops",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 1700000000+30x40
+  - series: roce_port_info{device="node-a0",instance="node-a0",job="hosts",mac="02:00:00:00:00:02",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_paused_by_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",priority="3",role="host"}
+    values: 0+9.9x28 277.2+0x11
+  - series: roce_pfc_pausing_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",priority="3",role="host"}
+    values: 0+0.03x40
+  - series: roce_pfc_watchdog_events_total{device="node-a0",instance="node-a0",job="hosts",level="error",node="node-a0",pod="first",port="npu2",priority="3",role="host"}
+    values: 0+0x40
+  - series: roce_port_received_bytes_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 0+675000000000x40
+  - series: roce_port_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 0+150000000x40
+  - series: roce_rdma_sent_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 0+150000000x40
+  - series: roce_cnp_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 0+90000x40
+  - series: roce_retransmitted_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 0+150x40
+  - series: roce_dcqcn_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 1+0x40
+  - series: roce_cnp_dscp{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 25+0x40
+  - series: roce_dscp_traffic_class{device="node-a0",dscp="24",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",role="host"}
+    values: 3+0x40
+  - series: roce_priority_traffic_class{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu2",priority="3",role="host"}
+    values: 3+0x40
+  - series: roce_link_info{device="leaf-1",instance="leaf-1",job="switchs",peer_mac="02:00:00:00:00:02",port="100GE1/0/3",role="switch"}
+    values: 1+0x40
+  - series: roce_port_up{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/3",role="switch"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/3",role="switch"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/3",priority="3",role="switch"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/3",priority="3",role="switch"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/3",priority="3",role="switch"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/3",role="switch"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/3",role="switch"}
+    values: 0+0x40
+  - series: roce_port_qos_info{device="leaf-1",domain="roce",instance="leaf-1",job="switchs",port="100GE1/0/3",role="switch",trust="dscp"}
+    values: 1+0x40
+  - series: roce_port_ecn_marked_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/3",role="switch"}
+    values: 0+6000000x40
+  - series: roce_queue_sent_bytes_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/3",priority="3",role="switch"}
+    values: 0+720000000000x40
+  - series: roce_queue_dropped_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/3",priority="3",role="switch"}
+    values: 5120+0x40
+  - series: roce_ecn_min_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/3",priority="3",role="switch"}
+    values: 409600+0x40
+  - series: roce_ecn_max_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/3",priority="3",role="switch"}
+    values: 1638400+0x40
+  - series: roce_queue_depth_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/3",priority="3",role="switch"}
+    values: 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800
+  - series: roce_link_info{device="node-a0",instance="node-a0",job="hosts",node="node-a0",peer_device="leaf-1.example.com",peer_port="100GE1/0/4",pod="first",port="npu3",role="host"}
+    values: 1+0x40
+  - series: roce_port_up{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",priority="3",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",priority="3",role="host"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",priority="3",role="host"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 0+0x40
+  - series: roce_collector_clock_seconds_total{collector="pfc",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="pfc_duration",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="port",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="rdma",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="fec",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="ingress_drops",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 1700000000+30x40
+  - series: roce_port_info{device="node-a0",instance="node-a0",job="hosts",mac="02:00:00:00:00:03",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_paused_by_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",priority="3",role="host"}
+    values: 0+9.9x28 277.2+0x11
+  - series: roce_pfc_pausing_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",priority="3",role="host"}
+    values: 0+0.03x40
+  - series: roce_pfc_watchdog_events_total{device="node-a0",instance="node-a0",job="hosts",level="error",node="node-a0",pod="first",port="npu3",priority="3",role="host"}
+    values: 0+0x40
+  - series: roce_port_received_bytes_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 0+675000000000x40
+  - series: roce_port_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 0+150000000x40
+  - series: roce_rdma_sent_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 0+150000000x40
+  - series: roce_cnp_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 0+90000x40
+  - series: roce_retransmitted_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 0+150x40
+  - series: roce_dcqcn_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 1+0x40
+  - series: roce_cnp_dscp{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 25+0x40
+  - series: roce_dscp_traffic_class{device="node-a0",dscp="24",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",role="host"}
+    values: 3+0x40
+  - series: roce_priority_traffic_class{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu3",priority="3",role="host"}
+    values: 3+0x40
+  - series: roce_link_info{device="leaf-1",instance="leaf-1",job="switchs",peer_mac="02:00:00:00:00:03",port="100GE1/0/4",role="switch"}
+    values: 1+0x40
+  - series: roce_port_up{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/4",role="switch"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/4",role="switch"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/4",priority="3",role="switch"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/4",priority="3",role="switch"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/4",priority="3",role="switch"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/4",role="switch"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/4",role="switch"}
+    values: 0+0x40
+  - series: roce_port_qos_info{device="leaf-1",domain="roce",instance="leaf-1",job="switchs",port="100GE1/0/4",role="switch",trust="dscp"}
+    values: 1+0x40
+  - series: roce_port_ecn_marked_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/4",role="switch"}
+    values: 0+6000000x40
+  - series: roce_queue_sent_bytes_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/4",priority="3",role="switch"}
+    values: 0+720000000000x40
+  - series: roce_queue_dropped_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/4",priority="3",role="switch"}
+    values: 5120+0x40
+  - series: roce_ecn_min_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/4",priority="3",role="switch"}
+    values: 409600+0x40
+  - series: roce_ecn_max_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/4",priority="3",role="switch"}
+    values: 1638400+0x40
+  - series: roce_queue_depth_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/4",priority="3",role="switch"}
+    values: 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800
+  - series: roce_link_info{device="node-a0",instance="node-a0",job="hosts",node="node-a0",peer_device="leaf-1.example.com",peer_port="100GE1/0/5",pod="first",port="npu4",role="host"}
+    values: 1+0x40
+  - series: roce_port_up{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",priority="3",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",priority="3",role="host"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",priority="3",role="host"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 0+0x40
+  - series: roce_collector_clock_seconds_total{collector="pfc",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="pfc_duration",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="port",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="rdma",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="fec",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="ingress_drops",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 1700000000+30x40
+  - series: roce_port_info{device="node-a0",instance="node-a0",job="hosts",mac="02:00:00:00:00:04",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_paused_by_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",priority="3",role="host"}
+    values: 0+9.9x28 277.2+0x11
+  - series: roce_pfc_pausing_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",priority="3",role="host"}
+    values: 0+0.03x40
+  - series: roce_pfc_watchdog_events_total{device="node-a0",instance="node-a0",job="hosts",level="error",node="node-a0",pod="first",port="npu4",priority="3",role="host"}
+    values: 0+0x40
+  - series: roce_port_received_bytes_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 0+675000000000x40
+  - series: roce_port_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 0+150000000x40
+  - series: roce_rdma_sent_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 0+150000000x40
+  - series: roce_cnp_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 0+90000x40
+  - series: roce_retransmitted_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 0+150x40
+  - series: roce_dcqcn_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 1+0x40
+  - series: roce_cnp_dscp{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 25+0x40
+  - series: roce_dscp_traffic_class{device="node-a0",dscp="24",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",role="host"}
+    values: 3+0x40
+  - series: roce_priority_traffic_class{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu4",priority="3",role="host"}
+    values: 3+0x40
+  - series: roce_link_info{device="leaf-1",instance="leaf-1",job="switchs",peer_mac="02:00:00:00:00:04",port="100GE1/0/5",role="switch"}
+    values: 1+0x40
+  - series: roce_port_up{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/5",role="switch"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/5",role="switch"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/5",priority="3",role="switch"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/5",priority="3",role="switch"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/5",priority="3",role="switch"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/5",role="switch"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/5",role="switch"}
+    values: 0+0x40
+  - series: roce_port_qos_info{device="leaf-1",domain="roce",instance="leaf-1",job="switchs",port="100GE1/0/5",role="switch",trust="dscp"}
+    values: 1+0x40
+  - series: roce_port_ecn_marked_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/5",role="switch"}
+    values: 0+6000000x40
+  - series: roce_queue_sent_bytes_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/5",priority="3",role="switch"}
+    values: 0+720000000000x40
+  - series: roce_queue_dropped_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/5",priority="3",role="switch"}
+    values: 5120+0x40
+  - series: roce_ecn_min_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/5",priority="3",role="switch"}
+    values: 409600+0x40
+  - series: roce_ecn_max_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/5",priority="3",role="switch"}
+    values: 1638400+0x40
+  - series: roce_queue_depth_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/5",priority="3",role="switch"}
+    values: 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800
+  - series: roce_link_info{device="node-a0",instance="node-a0",job="hosts",node="node-a0",peer_device="leaf-1.example.com",peer_port="100GE1/0/6",pod="first",port="npu5",role="host"}
+    values: 1+0x40
+  - series: roce_port_up{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",priority="3",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",priority="3",role="host"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",priority="3",role="host"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 0+0x40
+  - series: roce_collector_clock_seconds_total{collector="pfc",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="pfc_duration",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="port",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="rdma",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="fec",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="ingress_drops",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 1700000000+30x40
+  - series: roce_port_info{device="node-a0",instance="node-a0",job="hosts",mac="02:00:00:00:00:05",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_paused_by_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",priority="3",role="host"}
+    values: 0+9.9x28 277.2+0x11
+  - series: roce_pfc_pausing_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",priority="3",role="host"}
+    values: 0+0.03x40
+  - series: roce_pfc_watchdog_events_total{device="node-a0",instance="node-a0",job="hosts",level="error",node="node-a0",pod="first",port="npu5",priority="3",role="host"}
+    values: 0+0x40
+  - series: roce_port_received_bytes_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 0+675000000000x40
+  - series: roce_port_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 0+150000000x40
+  - series: roce_rdma_sent_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 0+150000000x40
+  - series: roce_cnp_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 0+90000x40
+  - series: roce_retransmitted_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 0+150x40
+  - series: roce_dcqcn_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 1+0x40
+  - series: roce_cnp_dscp{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 25+0x40
+  - series: roce_dscp_traffic_class{device="node-a0",dscp="24",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",role="host"}
+    values: 3+0x40
+  - series: roce_priority_traffic_class{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu5",priority="3",role="host"}
+    values: 3+0x40
+  - series: roce_link_info{device="leaf-1",instance="leaf-1",job="switchs",peer_mac="02:00:00:00:00:05",port="100GE1/0/6",role="switch"}
+    values: 1+0x40
+  - series: roce_port_up{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/6",role="switch"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/6",role="switch"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/6",priority="3",role="switch"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/6",priority="3",role="switch"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/6",priority="3",role="switch"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/6",role="switch"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/6",role="switch"}
+    values: 0+0x40
+  - series: roce_port_qos_info{device="leaf-1",domain="roce",instance="leaf-1",job="switchs",port="100GE1/0/6",role="switch",trust="dscp"}
+    values: 1+0x40
+  - series: roce_port_ecn_marked_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/6",role="switch"}
+    values: 0+6000000x40
+  - series: roce_queue_sent_bytes_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/6",priority="3",role="switch"}
+    values: 0+720000000000x40
+  - series: roce_queue_dropped_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/6",priority="3",role="switch"}
+    values: 5120+0x40
+  - series: roce_ecn_min_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/6",priority="3",role="switch"}
+    values: 409600+0x40
+  - series: roce_ecn_max_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/6",priority="3",role="switch"}
+    values: 1638400+0x40
+  - series: roce_queue_depth_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/6",priority="3",role="switch"}
+    values: 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800
+  - series: roce_link_info{device="node-a0",instance="node-a0",job="hosts",node="node-a0",peer_device="leaf-1.example.com",peer_port="100GE1/0/7",pod="first",port="npu6",role="host"}
+    values: 1+0x40
+  - series: roce_port_up{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",priority="3",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",priority="3",role="host"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",priority="3",role="host"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 0+0x40
+  - series: roce_collector_clock_seconds_total{collector="pfc",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="pfc_duration",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="port",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="rdma",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="fec",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="ingress_drops",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 1700000000+30x40
+  - series: roce_port_info{device="node-a0",instance="node-a0",job="hosts",mac="02:00:00:00:00:06",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_paused_by_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",priority="3",role="host"}
+    values: 0+9.9x28 277.2+0x11
+  - series: roce_pfc_pausing_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",priority="3",role="host"}
+    values: 0+0.03x40
+  - series: roce_pfc_watchdog_events_total{device="node-a0",instance="node-a0",job="hosts",level="error",node="node-a0",pod="first",port="npu6",priority="3",role="host"}
+    values: 0+0x40
+  - series: roce_port_received_bytes_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 0+675000000000x40
+  - series: roce_port_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 0+150000000x40
+  - series: roce_rdma_sent_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 0+150000000x40
+  - series: roce_cnp_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 0+90000x40
+  - series: roce_retransmitted_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 0+150x40
+  - series: roce_dcqcn_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 1+0x40
+  - series: roce_cnp_dscp{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 25+0x40
+  - series: roce_dscp_traffic_class{device="node-a0",dscp="24",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",role="host"}
+    values: 3+0x40
+  - series: roce_priority_traffic_class{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu6",priority="3",role="host"}
+    values: 3+0x40
+  - series: roce_link_info{device="leaf-1",instance="leaf-1",job="switchs",peer_mac="02:00:00:00:00:06",port="100GE1/0/7",role="switch"}
+    values: 1+0x40
+  - series: roce_port_up{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/7",role="switch"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/7",role="switch"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/7",priority="3",role="switch"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/7",priority="3",role="switch"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/7",priority="3",role="switch"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/7",role="switch"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/7",role="switch"}
+    values: 0+0x40
+  - series: roce_port_qos_info{device="leaf-1",domain="roce",instance="leaf-1",job="switchs",port="100GE1/0/7",role="switch",trust="dscp"}
+    values: 1+0x40
+  - series: roce_port_ecn_marked_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/7",role="switch"}
+    values: 0+6000000x40
+  - series: roce_queue_sent_bytes_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/7",priority="3",role="switch"}
+    values: 0+720000000000x40
+  - series: roce_queue_dropped_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/7",priority="3",role="switch"}
+    values: 5120+0x40
+  - series: roce_ecn_min_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/7",priority="3",role="switch"}
+    values: 409600+0x40
+  - series: roce_ecn_max_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/7",priority="3",role="switch"}
+    values: 1638400+0x40
+  - series: roce_queue_depth_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/7",priority="3",role="switch"}
+    values: 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800
+  - series: roce_link_info{device="node-a0",instance="node-a0",job="hosts",node="node-a0",peer_device="leaf-1.example.com",peer_port="100GE1/0/8",pod="first",port="npu7",role="host"}
+    values: 1+0x40
+  - series: roce_port_up{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",priority="3",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",priority="3",role="host"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",priority="3",role="host"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 0+0x40
+  - series: roce_collector_clock_seconds_total{collector="pfc",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="pfc_duration",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="port",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="rdma",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="fec",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 1700000000+30x40
+  - series: roce_collector_clock_seconds_total{collector="ingress_drops",device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 1700000000+30x40
+  - series: roce_port_info{device="node-a0",instance="node-a0",job="hosts",mac="02:00:00:00:00:07",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 1+0x40
+  - series: roce_pfc_paused_by_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",priority="3",role="host"}
+    values: 0+9.9x28 277.2+0x11
+  - series: roce_pfc_pausing_peer_seconds_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",priority="3",role="host"}
+    values: 0+0.03x40
+  - series: roce_pfc_watchdog_events_total{device="node-a0",instance="node-a0",job="hosts",level="error",node="node-a0",pod="first",port="npu7",priority="3",role="host"}
+    values: 0+0x40
+  - series: roce_port_received_bytes_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 0+675000000000x40
+  - series: roce_port_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 0+150000000x40
+  - series: roce_rdma_sent_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 0+150000000x40
+  - series: roce_cnp_received_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 0+90000x40
+  - series: roce_retransmitted_packets_total{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 0+150x40
+  - series: roce_dcqcn_enabled{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 1+0x40
+  - series: roce_cnp_dscp{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 25+0x40
+  - series: roce_dscp_traffic_class{device="node-a0",dscp="24",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",role="host"}
+    values: 3+0x40
+  - series: roce_priority_traffic_class{device="node-a0",instance="node-a0",job="hosts",node="node-a0",pod="first",port="npu7",priority="3",role="host"}
+    values: 3+0x40
+  - series: roce_link_info{device="leaf-1",instance="leaf-1",job="switchs",peer_mac="02:00:00:00:00:07",port="100GE1/0/8",role="switch"}
+    values: 1+0x40
+  - series: roce_port_up{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/8",role="switch"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/8",role="switch"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/8",priority="3",role="switch"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/8",priority="3",role="switch"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/8",priority="3",role="switch"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/8",role="switch"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/8",role="switch"}
+    values: 0+0x40
+  - series: roce_port_qos_info{device="leaf-1",domain="roce",instance="leaf-1",job="switchs",port="100GE1/0/8",role="switch",trust="dscp"}
+    values: 1+0x40
+  - series: roce_port_ecn_marked_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/8",role="switch"}
+    values: 0+6000000x40
+  - series: roce_queue_sent_bytes_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/8",priority="3",role="switch"}
+    values: 0+720000000000x40
+  - series: roce_queue_dropped_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/8",priority="3",role="switch"}
+    values: 5120+0x40
+  - series: roce_ecn_min_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/8",priority="3",role="switch"}
+    values: 409600+0x40
+  - series: roce_ecn_max_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/8",priority="3",role="switch"}
+    values: 1638400+0x40
+  - series: roce_queue_depth_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/8",priority="3",role="switch"}
+    values: 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800
+  - series: roce_link_info{device="leaf-1",instance="leaf-1",job="switchs",peer_device="spine-1",peer_port="100GE1/0/1",port="100GE1/0/32",role="switch"}
+    values: 1+0x40
+  - series: roce_port_up{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/32",role="switch"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/32",role="switch"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/32",priority="3",role="switch"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/32",priority="3",role="switch"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/32",priority="3",role="switch"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/32",role="switch"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/32",role="switch"}
+    values: 0+0x40
+  - series: roce_port_qos_info{device="leaf-1",domain="roce",instance="leaf-1",job="switchs",port="100GE1/0/32",role="switch",trust="dscp"}
+    values: 1+0x40
+  - series: roce_port_ecn_marked_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/32",role="switch"}
+    values: 0+6000000x40
+  - series: roce_queue_sent_bytes_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/32",priority="3",role="switch"}
+    values: 0+720000000000x40
+  - series: roce_queue_dropped_packets_total{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/32",priority="3",role="switch"}
+    values: 5120+0x40
+  - series: roce_ecn_min_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/32",priority="3",role="switch"}
+    values: 409600+0x40
+  - series: roce_ecn_max_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/32",priority="3",role="switch"}
+    values: 1638400+0x40
+  - series: roce_queue_depth_bytes{device="leaf-1",instance="leaf-1",job="switchs",port="100GE1/0/32",priority="3",role="switch"}
+    values: 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800
+  - series: roce_link_info{device="spine-1",instance="spine-1",job="switchs",peer_device="leaf-1",peer_port="100GE1/0/32",port="100GE1/0/1",role="switch"}
+    values: 1+0x40
+  - series: roce_port_up{device="spine-1",instance="spine-1",job="switchs",port="100GE1/0/1",role="switch"}
+    values: 1+0x40
+  - series: roce_port_speed_bytes{device="spine-1",instance="spine-1",job="switchs",port="100GE1/0/1",role="switch"}
+    values: 25000000000+0x40
+  - series: roce_pfc_enabled{device="spine-1",instance="spine-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 1+0x40
+  - series: roce_pfc_received_frames_total{device="spine-1",instance="spine-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 0+78000x40
+  - series: roce_pfc_sent_frames_total{device="spine-1",instance="spine-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 0+1200x40
+  - series: roce_port_crc_errors_total{device="spine-1",instance="spine-1",job="switchs",port="100GE1/0/1",role="switch"}
+    values: 0+0x6 30+0x33
+  - series: roce_port_receive_buffer_drops_total{device="spine-1",instance="spine-1",job="switchs",port="100GE1/0/1",role="switch"}
+    values: 0+0x40
+  - series: roce_port_qos_info{device="spine-1",domain="roce",instance="spine-1",job="switchs",port="100GE1/0/1",role="switch",trust="dscp"}
+    values: 1+0x40
+  - series: roce_port_ecn_marked_packets_total{device="spine-1",instance="spine-1",job="switchs",port="100GE1/0/1",role="switch"}
+    values: 0+6000000x40
+  - series: roce_queue_sent_bytes_total{device="spine-1",instance="spine-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 0+720000000000x40
+  - series: roce_queue_dropped_packets_total{device="spine-1",instance="spine-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 5120+0x40
+  - series: roce_ecn_min_bytes{device="spine-1",instance="spine-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 409600+0x40
+  - series: roce_ecn_max_bytes{device="spine-1",instance="spine-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 1638400+0x40
+  - series: roce_queue_depth_bytes{device="spine-1",instance="spine-1",job="switchs",port="100GE1/0/1",priority="3",role="switch"}
+    values: 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800-1740800x1 0+0x5 1740800
+  - series: roce_domain_dscp_priority{device="leaf-1",domain="roce",dscp="24",instance="leaf-1",job="switchs",role="switch"}
+    values: 3+0x40
+  - series: roce_intent_priority{device="leaf-1",dscp="24",instance="leaf-1",job="switchs",role="switch",traffic="data"}
+    values: 3+0x40
+  - series: roce_domain_dscp_priority{device="leaf-1",domain="roce",dscp="25",instance="leaf-1",job="switchs",role="switch"}
+    values: 6+0x40
+  - series: roce_intent_priority{device="leaf-1",dscp="25",instance="leaf-1",job="switchs",role="switch",traffic="cnp"}
+    values: 6+0x40
+  - series: roce_analyzer_blind{job="analyzer",instance="first"}
+    values: 0+0x27 1+0x12
+  - series: roce_finding{check="mtu-mismatch",role="host",device="node-a0",port="npu1",job="analyzer",instance="first"}
+    values: 1+0x40
+  - series: roce_incident_victim{role="host",device="node-a0",port="npu0",origin_device="leaf-1",origin_port="100GE1/0/1",job="analyzer",instance="first"}
+    values: 1+0x40
+  - series: roce_incident_victim{role="host",device="node-a0",port="npu1",origin_device="leaf-1",origin_port="100GE1/0/1",job="analyzer",instance="first"}
+    values: 1+0x40
+  - series: roce_incident_victim{role="host",device="node-a0",port="npu2",origin_device="leaf-1",origin_port="100GE1/0/1",job="analyzer",instance="first"}
+    values: 1+0x40
+  - series: roce_incident_victim{role="host",device="node-a0",port="npu3",origin_device="leaf-1",origin_port="100GE1/0/1",job="analyzer",instance="first"}
+    values: 1+0x40
+  - series: roce_incident_victim{role="host",device="node-a0",port="npu4",origin_device="leaf-1",origin_port="100GE1/0/1",job="analyzer",instance="first"}
+    values: 1+0x40
+  - series: roce_incident_victim{role="host",device="node-a0",port="npu5",origin_device="leaf-1",origin_port="100GE1/0/1",job="analyzer",instance="first"}
+    values: 1+0x40
+  - series: roce_incident_victim{role="host",device="node-a0",port="npu6",origin_device="leaf-1",origin_port="100GE1/0/1",job="analyzer",instance="first"}
+    values: 1+0x40
+  - series: roce_incident_victim{role="host",device="node-a0",port="npu7",origin_device="leaf-1",origin_port="100GE1/0/1",job="analyzer",instance="first"}
+    values: 1+0x40
+  - series: roce_incident{cause="incast",priority="3",origin_device="leaf-1",origin_port="100GE1/0/1",job="analyzer",instance="first"}
+    values: 1+0x40
+  - series: roce_incident{cause="pfc-deadlock",priority="3",origin_device="leaf-1",origin_port="100GE1/0/32",job="analyzer",instance="first"}
+    values: 1+0x40

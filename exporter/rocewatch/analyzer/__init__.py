@@ -1,0 +1,1 @@
+"""Triage, run continuously: what is open, and how it is served."""

@@ -1,0 +1,65 @@
+"""What was open before a restart, read back from Prometheus: the analyzer stores nothing itself."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from rocewatch.analyzer.tracker import Tracker
+from rocewatch.metrics import analyzer
+from rocewatch.metrics.model import Metric
+from rocewatch.transport.prometheus import Prometheus, Result
+from rocewatch.triage.picture import Place
+from rocewatch.triage.result import Finding, Incident
+
+# As long as the rules hold an alert whose series have gone.
+_LOOK_BACK = "1h"
+_SUMMARY = "Open before the analyzer restarted, and not seen since."
+
+
+async def recover(tracker: Tracker, server: Prometheus, cluster: Mapping[str, str], now: float) -> None:
+    async def ours(expr: str, at: float) -> list[Result]:
+        return [each for each in await server.query(expr, at) if _belongs(each.labels, cluster)]
+
+    scrapes = await ours(f"{analyzer.ANALYZER_LAST_SUCCESS.name}[{_LOOK_BACK}]", now)
+    if not scrapes:
+        return
+    last_scrape = max(each.samples[-1][0] for each in scrapes)
+
+    async def exported(metric: Metric) -> list[dict[str, str]]:
+        found = await ours(f"{metric.name}[2s]", last_scrape + 0.001)
+        distinct = {
+            tuple(labels.get(name, "") for name in metric.labels)
+            for labels, samples in found
+            if samples[-1][0] >= last_scrape
+        }
+        return [dict(zip(metric.labels, values, strict=True)) for values in sorted(distinct)]
+
+    victims = defaultdict(list)
+    for labels in await exported(analyzer.INCIDENT_VICTIM):
+        victims[_origin(labels)].append((labels["role"], Place(labels["device"], labels["port"])))
+    tracker.restore(
+        [(_incident(labels), victims[_origin(labels)]) for labels in await exported(analyzer.INCIDENT)],
+        [(_finding(labels), labels["role"]) for labels in await exported(analyzer.FINDING)],
+    )
+
+
+def _belongs(labels: Mapping[str, str], cluster: Mapping[str, str]) -> bool:
+    """A scrape that sets a cluster label too moves ours to `exported_`. One that we did not set is the scrape's."""
+    return all(labels.get(f"exported_{name}", labels.get(name)) == text for name, text in cluster.items() if text)
+
+
+def _origin(labels: Mapping[str, str]) -> Place:
+    return Place(labels["origin_device"], labels["origin_port"])
+
+
+def _incident(labels: Mapping[str, str]) -> Incident:
+    origin = _origin(labels)
+    return Incident(labels["cause"], origin, _number(labels["priority"]), "low", _SUMMARY, [origin], [])
+
+
+def _finding(labels: Mapping[str, str]) -> Finding:
+    place = Place(labels["device"], labels["port"])
+    return Finding(labels["check"], place, _SUMMARY, [], [], _number(labels["priority"]), _number(labels["dscp"]))
+
+
+def _number(text: str) -> int | None:
+    return int(text) if text.isdecimal() else None

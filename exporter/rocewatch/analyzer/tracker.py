@@ -1,0 +1,187 @@
+"""From one report after another to incidents and findings that open and close without flapping.
+
+Time is counted in evaluations, so none passes while the analyzer is blind.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Generic, NamedTuple, TypeVar
+
+from rocewatch.analyzer.sight import DROPS, SETTINGS, TRAFFIC, Sight, Signs, sight_of, still_visible
+from rocewatch.metrics import analyzer
+from rocewatch.metrics.model import Reading
+from rocewatch.triage.picture import Picture, Place
+from rocewatch.triage.result import Finding, Incident, Report
+
+OPEN_AFTER = 3
+_URGENT = ("pfc-deadlock", "nic-pause-storm")
+_NEW = "This is new. It raises no alert until it has lasted."
+_FADING = "Not found in the latest window. It closes if it stays away; the figures are the last ones seen."
+_UNREAD = "Its origin is not being read, so it stays open; the figures are the last ones seen."
+
+Subject = TypeVar("Subject", Incident, Finding)
+
+
+class Patience(NamedTuple):
+    """Evaluations for which something must be gone before it closes, and unread before it is given up."""
+
+    gone: int
+    unread: int
+
+
+@dataclass(eq=False)
+class _Track(Generic[Subject]):
+    """`disputed` counts the evaluations in a row that gave another cause or origin. `victims` has their ages."""
+
+    subject: Subject
+    role: str = ""
+    sight: Sight | None = None
+    seen: int = 0
+    gone: int = 0
+    unread: int = 0
+    disputed: int = 0
+    victims: dict[tuple[str, Place], int] = field(default_factory=dict)
+
+    @property
+    def is_open(self) -> bool:
+        return self.seen >= OPEN_AFTER
+
+    def found(self, sight: Sight) -> None:
+        self.sight, self.seen, self.gone, self.unread = sight, self.seen + 1, 0, 0
+
+    def outlives_absence(self, picture: Picture, place: Place, signs: Signs, patience: Patience) -> bool:
+        if still_visible(picture, place, signs, self.sight):
+            self.gone, self.unread = self.gone + 1, 0
+        else:
+            self.gone, self.unread = 0, self.unread + 1
+        return self.is_open and self.gone < patience.gone and self.unread < patience.unread
+
+    @property
+    def note(self) -> list[str]:
+        return [_UNREAD] if self.unread else [_FADING] if self.gone else [] if self.is_open else [_NEW]
+
+
+class Tracker:
+    def __init__(self, patience: Patience) -> None:
+        self._patience = patience
+        self._incidents: list[_Track[Incident]] = []
+        self._findings: dict[tuple[object, ...], _Track[Finding]] = {}
+
+    def restore(
+        self, incidents: Iterable[tuple[Incident, list[tuple[str, Place]]]], findings: Iterable[tuple[Finding, str]]
+    ) -> None:
+        """Take these as open: each incident with its victims' roles and places, each finding with its device's role."""
+        self._incidents = [
+            _Track(incident, seen=OPEN_AFTER, victims=dict.fromkeys(victims, 0)) for incident, victims in incidents
+        ]
+        self._findings = {_key(finding): _Track(finding, role, seen=OPEN_AFTER) for finding, role in findings}
+
+    def update(self, report: Report) -> Report:
+        """`report`, with what is still open added, and each incident under its settled cause and origin."""
+        self._update_incidents(report)
+        self._update_findings(report)
+        return replace(
+            report,
+            incidents=[replace(each.subject, missing=each.note + each.subject.missing) for each in self._incidents],
+            findings=[
+                replace(each.subject, evidence=each.subject.evidence + each.note) for each in self._findings.values()
+            ],
+        )
+
+    def readings(self) -> Iterator[Reading]:
+        for track in self._incidents:
+            if track.is_open:
+                incident = track.subject
+                origin = {"origin_device": incident.origin.device, "origin_port": incident.origin.port}
+                yield analyzer.INCIDENT.of(1, cause=incident.cause, priority=_text(incident.priority), **origin)
+                for role, place in track.victims:
+                    yield analyzer.INCIDENT_VICTIM.of(1, role=role, **place._asdict(), **origin)
+        for each in self._findings.values():
+            if each.is_open:
+                finding = each.subject
+                about = {"check": finding.check, "priority": _text(finding.priority), "dscp": _text(finding.dscp)}
+                yield analyzer.FINDING.of(1, role=each.role, **finding.place._asdict(), **about)
+
+    def _update_incidents(self, report: Report) -> None:
+        picture, matched = report.picture, self._match(report)
+        tracks = []
+        for index, incident in enumerate(report.incidents):
+            track = matched.get(index) or _Track(incident)
+            self._follow(track, incident, picture)
+            tracks.append(track)
+        present = set(tracks)
+        self._incidents = tracks + [
+            track
+            for track in self._incidents
+            if track not in present
+            and track.outlives_absence(picture, track.subject.origin, _signs(track.subject), self._patience)
+        ]
+
+    def _match(self, report: Report) -> dict[int, _Track[Incident]]:
+        """Each incident's track: one on the same links, with the same cause and priority if there is such a one."""
+        at: dict[Place, list[_Track[Incident]]] = {}
+        for track in self._incidents:
+            for place in _links(report.picture, track.subject):
+                at.setdefault(place, []).append(track)
+        pairs = [
+            (old.cause != new.cause, old.priority != new.priority, old.origin != new.origin, index, track)
+            for index, new in enumerate(report.incidents)
+            for track in dict.fromkeys(each for place in new.ports for each in at.get(place, ()))
+            # The two directions of a link are two queues, so a cause at the far end is the same only if named alike.
+            if (old := track.subject).cause == new.cause or not set(old.ports).isdisjoint(new.ports)
+        ]
+        matched: dict[int, _Track[Incident]] = {}
+        taken = set()
+        for *_, index, track in sorted(pairs, key=lambda pair: pair[:4]):
+            if index not in matched and track not in taken:
+                matched[index] = track
+                taken.add(track)
+        return matched
+
+    def _follow(self, track: _Track[Incident], new: Incident, picture: Picture) -> None:
+        old = track.subject
+        alike = (old.cause, old.priority) == (new.cause, new.priority)
+        visible = still_visible(picture, old.origin, _signs(old), track.sight)
+        sight = track.sight
+        track.disputed = 0 if alike and old.origin in _links(picture, new) else track.disputed + visible
+        worse = new.cause in _URGENT and old.cause not in _URGENT
+        if not track.is_open or track.disputed >= (OPEN_AFTER if worse else self._patience.gone):
+            track.subject, track.disputed, visible = new, 0, True
+        elif alike:
+            track.subject = replace(new, origin=old.origin, ports=list(dict.fromkeys([old.origin, *new.ports])))
+        if visible or sight is None:
+            sight = sight_of(picture, track.subject.origin, _signs(track.subject))
+        track.found(sight)
+        aged = {victim: age + 1 for victim, age in track.victims.items() if age + 1 < self._patience.gone}
+        track.victims = aged | {(victim.role, victim.port): 0 for victim in new.victims}
+
+    def _update_findings(self, report: Report) -> None:
+        picture, tracks = report.picture, {}
+        for finding in report.findings:
+            if (key := _key(finding)) not in tracks:
+                device = picture.devices.get(finding.place.device)
+                tracks[key] = track = self._findings.get(key) or _Track(finding, device.role if device else "")
+                track.subject = finding
+                track.found(sight_of(picture, finding.place, SETTINGS))
+        for key, track in self._findings.items():
+            if key not in tracks and track.outlives_absence(picture, track.subject.place, SETTINGS, self._patience):
+                tracks[key] = track
+        self._findings = tracks
+
+
+def _links(picture: Picture, incident: Incident) -> set[Place]:
+    places = {incident.origin, *incident.ports}
+    ports = (device.ports.get(each.port) for each in places if (device := picture.devices.get(each.device)))
+    return places | {port.peer.place for port in ports if port and port.peer}
+
+
+def _signs(incident: Incident) -> Signs:
+    return DROPS if incident.cause == "lossless-drops" else TRAFFIC
+
+
+def _key(finding: Finding) -> tuple[object, ...]:
+    return finding.check, finding.place, finding.priority, finding.dscp
+
+
+def _text(number: int | None) -> str:
+    return "" if number is None else str(number)

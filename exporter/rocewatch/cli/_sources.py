@@ -1,0 +1,66 @@
+"""Options of the commands that query Prometheus."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from rocewatch.config.root import Config
+
+_LONGEST = 86400
+
+
+def checked(parse: Callable[[str], Any]) -> Callable[[click.Context, click.Parameter, Any], Any]:
+    """A callback that parses each value. Its error does not repeat the value, which may hold a password."""
+
+    def callback(ctx: click.Context, param: click.Parameter, given: Any) -> Any:
+        try:
+            return [parse(each) for each in given] if param.multiple else None if given is None else parse(given)
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from None
+
+    return callback
+
+
+def seconds(text: str) -> float:
+    from rocewatch.config.types import parse_duration
+
+    if not 0 < (found := parse_duration(text)) <= _LONGEST:
+        raise ValueError("expected more than 0s, and 1d at most")
+    return found
+
+
+def _url(text: str) -> str:
+    from rocewatch.config.prometheus import base_url
+
+    return base_url(text)
+
+
+def _label(text: str) -> tuple[str, str]:
+    from rocewatch.config.prometheus import label_name
+
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError("expected LABEL=VALUE, such as cluster=train-a")
+    return label_name(name), value.strip('"')
+
+
+prometheus_option = click.option(
+    "--prometheus", "url", metavar="URL", callback=checked(_url), help="Prometheus; the default is prometheus.url."
+)
+selector_option = click.option(
+    "--selector",
+    metavar="LABEL=VALUE",
+    multiple=True,
+    callback=checked(_label),
+    help="Read only the series with this label. Adds to prometheus.selector.",
+)
+
+
+def overridden(config: Config, url: str | None, selector: list[tuple[str, str]]) -> Config:
+    section = config.prometheus
+    given = {"url": url or section.url, "selector": section.selector | dict(selector)}
+    return config.model_copy(update={"prometheus": section.model_copy(update=given)})

@@ -1,0 +1,49 @@
+import asyncio
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rocewatch.cli._common import config_option, listen_option
+from rocewatch.cli._sources import checked, overridden, prometheus_option, seconds, selector_option
+
+if TYPE_CHECKING:
+    from rocewatch.exporters.daemon import Address
+
+
+@click.command()
+@prometheus_option
+@selector_option
+@listen_option(14793)
+@click.option(
+    "--interval",
+    default="30s",
+    help="How often to run triage.",
+    metavar="DURATION",
+    callback=checked(seconds),
+    show_default=True,
+)
+@click.option(
+    "--window",
+    default="2m",
+    help="How much time each run judges.",
+    metavar="DURATION",
+    callback=checked(seconds),
+    show_default=True,
+)
+@config_option()
+def command(
+    url: str | None,
+    selector: list[tuple[str, str]],
+    listen: "Address",
+    interval: float,
+    window: float,
+    config_path: Path | None,
+) -> None:
+    """Run triage continuously, and serve the incident page and the incidents as metrics."""
+    from rocewatch.analyzer.service import AnalyzerService
+    from rocewatch.config.root import load_config
+    from rocewatch.exporters.daemon import Daemon
+
+    service = AnalyzerService(load_config(config_path), interval, window, lambda each: overridden(each, url, selector))
+    asyncio.run(Daemon(service, config_path).serve(listen))

@@ -1,0 +1,136 @@
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rocewatch.cli._common import Exit, config_option, json_option
+from rocewatch.cli._sources import checked, overridden, prometheus_option, seconds, selector_option
+from rocewatch.errors import RocewatchError
+
+if TYPE_CHECKING:
+    from rocewatch.config.root import Config
+    from rocewatch.triage.result import Report
+    from rocewatch.triage.window import Window
+
+_EXITS = {"healthy": Exit.OK, "found": Exit.FOUND, "too-little-data": Exit.TOO_LITTLE_DATA}
+
+
+def _moment(text: str) -> float:
+    from rocewatch.sources.moment import parse_moment
+
+    return parse_moment(text, time.time())
+
+
+def _exporter(text: str) -> str:
+    from rocewatch.config.prometheus import http_url
+
+    return http_url(text)
+
+
+@click.command()
+@prometheus_option
+@click.option("--at", metavar="TIME", callback=checked(_moment), help="A past time: Unix seconds, RFC 3339 or -10m.")
+@selector_option
+@click.option(
+    "--exporter", "exporters", metavar="URL", multiple=True, callback=checked(_exporter), help="An exporter; repeat it."
+)
+@click.option("--snapshots", metavar="DIR", type=click.Path(path_type=Path), help="Folders of exporters' text.")
+@click.option(
+    "--window",
+    "span",
+    metavar="DURATION",
+    callback=checked(seconds),
+    help="How much time to judge. By default 2m of Prometheus, one poll of the exporters, or all the snapshots.",
+)
+@click.option("--save", metavar="DIR", type=click.Path(path_type=Path), help="Also keep what was read, as snapshots.")
+@click.option("--html", metavar="FILE", type=click.Path(path_type=Path), help="Also write the incident page.")
+@json_option
+@config_option()
+@click.pass_context
+def command(
+    ctx: click.Context,
+    url: str | None,
+    at: float | None,
+    selector: list[tuple[str, str]],
+    exporters: list[str],
+    snapshots: Path | None,
+    span: float | None,
+    save: Path | None,
+    html: Path | None,
+    as_json: bool,
+    config_path: Path | None,
+) -> None:
+    """Name the origin and the cause of each pause chain.
+
+    The exit status is 0 if nothing is wrong, 1 for an incident or a finding, 2 for bad usage or unreadable input,
+    and 3 if there is too little data to tell.
+    """
+    from rocewatch.config.root import load_config
+    from rocewatch.sources.snapshots import check_unused, read_snapshots, save_snapshots
+    from rocewatch.triage.assemble import assemble
+    from rocewatch.triage.engine import triage
+
+    config = overridden(load_config(config_path), url, selector)
+    named = sum(map(bool, (url, exporters, snapshots)))
+    if named > 1 or not (named or config.prometheus.url):
+        raise click.UsageError("give one source: --prometheus URL, --exporter URL or --snapshots DIR")
+    if at is not None and (exporters or snapshots):
+        raise click.UsageError("--at goes only with Prometheus")
+    if save:
+        check_unused(save)
+    if snapshots:
+        window = read_snapshots(snapshots, config, span)
+    elif exporters:
+        from rocewatch.sources.exporters import sample_exporters
+
+        window = asyncio.run(sample_exporters(exporters, config, span))
+    else:
+        window = asyncio.run(_query(config, span, at))
+    report = triage(assemble(window, config.fabric), config.thresholds)
+    try:
+        _print(report, as_json)
+    finally:
+        if save:
+            save_snapshots(window, save)
+    if html:
+        _write_page(report, html)
+    ctx.exit(_EXITS[report.status])
+
+
+async def _query(config: Config, span: float | None, at: float | None) -> Window:
+    from rocewatch.sources.prometheus import DEFAULT_WINDOW, PrometheusSource
+    from rocewatch.transport.prometheus import PartialAnswer, connect
+
+    try:
+        async with connect(config.prometheus) as server:
+            source = PrometheusSource(config.prometheus.selector, config.alerting)
+            return await source.read(server, span or DEFAULT_WINDOW, at)
+    except PartialAnswer as error:
+        click.echo(f"rocewatch: {error}", err=True)
+        raise click.exceptions.Exit(Exit.TOO_LITTLE_DATA) from None
+
+
+def _print(report: Report, as_json: bool) -> None:
+    from rocewatch.report.as_json import report_json
+    from rocewatch.report.terminal import format_report
+
+    if as_json:
+        click.echo(json.dumps(report_json(report), indent=2))
+    else:
+        click.echo(format_report(report, sys.stdout.isatty() and not os.environ.get("NO_COLOR")).rstrip("\n"))
+
+
+def _write_page(report: Report, path: Path) -> None:
+    from rocewatch.report.page import render_page
+
+    try:
+        path.write_text(render_page(report), encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise RocewatchError(f"cannot write {path}: {error.strerror}") from None

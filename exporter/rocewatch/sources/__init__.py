@@ -1,0 +1,1 @@
+"""Where a window of series comes from: Prometheus, the exporters themselves, or snapshots."""

@@ -1,0 +1,129 @@
+"""A window straight from the exporters, with no Prometheus."""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from urllib.parse import urlencode, urlsplit
+
+import aiohttp
+
+from rocewatch.config.root import Config
+from rocewatch.errors import RocewatchError
+from rocewatch.metrics import health, link
+from rocewatch.metrics.exposition import render
+from rocewatch.metrics.switch import SWITCH_TARGETS
+from rocewatch.sources.pages import Identity, Pages
+from rocewatch.text import printable
+from rocewatch.transport.http import Unreachable, request, shown
+from rocewatch.triage.window import Window
+
+log = logging.getLogger(__name__)
+
+_PAUSE = 1.0
+_TIMEOUT = 10
+_PATIENCE = 90
+_WITHOUT_CLOCKS = 10
+_CONCURRENT_REQUESTS = 64
+# Other collectors may run only every few minutes.
+_AWAITED = {metric.collector for metric in (link.PFC_RECEIVED_FRAMES, link.PFC_PAUSED_SECONDS, link.PORT_SENT_BYTES)}
+
+
+@dataclass
+class _Target:
+    """`name` stands for the device if no page ever comes. `waiting` has the clocks that have not moved yet."""
+
+    url: str
+    name: str
+    page: bytes | None = None
+    error: RocewatchError | None = None
+    waiting: dict[Identity, float] = field(default_factory=dict)
+    clocked: bool = False
+
+
+async def sample_exporters(urls: Sequence[str], config: Config, seconds: float | None = None) -> Window:
+    """Sample for `seconds` at least, and until every device has been read anew."""
+    pages = Pages()
+    async with aiohttp.ClientSession() as session:
+        sampler = _Sampler(session, pages)
+        targets = [
+            each for found in await asyncio.gather(*map(sampler.discover, dict.fromkeys(urls))) for each in found
+        ]
+        live = [target for target in targets if not target.error]
+        if not live:
+            raise Unreachable("\n".join(str(target.error) for target in targets) or "the exporters have no targets")
+        origin, began = round(time.time(), 3), time.monotonic()
+        await sampler.sample(live, origin)
+        least = seconds or (0 if any(target.clocked for target in live) else _WITHOUT_CLOCKS)
+        log.info("sampling %d pages until their devices have been read again", len(live))
+        last = False
+        while not last:
+            await asyncio.sleep(_PAUSE)
+            elapsed = time.monotonic() - began
+            settled = not any(target.waiting and not target.error for target in live)
+            last = elapsed >= least and (settled or elapsed >= _PATIENCE)
+            end = round(origin + elapsed, 3)
+            await sampler.sample(live, end, keep_unchanged=last)
+    for target in targets:
+        if target.error:
+            log.warning("not read: %s", target.error)
+        if target.page is None:
+            pages.add(render([health.DEVICE_UP.of(0)], {"device": target.name}), end, target.name)
+    return pages.window(origin, end, config)
+
+
+class _Sampler:
+    def __init__(self, session: aiohttp.ClientSession, pages: Pages) -> None:
+        self._session = session
+        self._pages = pages
+        self._slots = asyncio.Semaphore(_CONCURRENT_REQUESTS)
+
+    async def discover(self, url: str) -> list[_Target]:
+        """A switch exporter's own page has no device; its `/targets` lists them."""
+        parts = urlsplit(url)
+        base = parts._replace(path=parts.path.rstrip("/").removesuffix("/metrics").removesuffix("/targets"), query="")
+        own = f"{base.geturl()}/metrics" + (f"?{parts.query}" if parts.query else "")
+        name = parts.netloc.rpartition("@")[2]
+        try:
+            if f"\n{SWITCH_TARGETS.name}".encode() not in await self._get(own):
+                return [_Target(own, name)]
+            listed = await self._get(f"{base.geturl()}/targets")
+        except Unreachable as error:
+            return [_Target(own, name, error=error)]
+        try:
+            switches = [str(group["labels"]["__param_target"]) for group in json.loads(listed)]
+        except (ValueError, LookupError, TypeError):
+            raise RocewatchError(f"{shown(base.geturl())}/targets: not a switch exporter's list") from None
+        return [_Target(f"{base.geturl()}/metrics?{urlencode({'target': each})}", each) for each in switches]
+
+    async def sample(self, targets: Sequence[_Target], at: float, keep_unchanged: bool = False) -> None:
+        await asyncio.gather(*(self._sample(target, at, keep_unchanged) for target in targets))
+
+    async def _sample(self, target: _Target, at: float, keep_unchanged: bool) -> None:
+        try:
+            page, target.error = await self._get(target.url), None
+        except Unreachable as error:
+            target.error = error
+            return
+        if page == target.page and not keep_unchanged:
+            return
+        place = f"{shown(target.url)} ({printable(target.name)})"
+        self._pages.add(page, at, place)
+        if target.page is None or target.waiting:
+            clocks = {
+                identity: value
+                for identity, value, _ in self._pages.parse(page, place)
+                if identity[0] == health.COLLECTOR_CLOCK.name and dict(identity[1]).get("collector") in _AWAITED
+            }
+            target.clocked |= bool(clocks)
+            target.waiting = clocks if target.page is None else dict(clocks.items() & target.waiting.items())
+        target.page = page
+
+    async def _get(self, url: str) -> bytes:
+        async with self._slots:
+            status, body = await request(self._session, url, _TIMEOUT)
+        if status != 200:
+            raise Unreachable(f"{shown(url)}: HTTP {status}")
+        return body

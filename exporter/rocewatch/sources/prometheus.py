@@ -1,0 +1,90 @@
+"""A window of raw samples from Prometheus."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable, Mapping
+from typing import TypeVar
+
+from rocewatch.config.alerting import Alerting
+from rocewatch.metrics import health
+from rocewatch.metrics.model import Metric
+from rocewatch.sources.current import last_pages, one_cluster, still_exported, target_of
+from rocewatch.transport.prometheus import Prometheus, matchers, span
+from rocewatch.triage.assemble import EVERY_SAMPLE, LAST_KNOWN, LAST_SAMPLE
+from rocewatch.triage.window import Series, Window
+
+DEFAULT_WINDOW = 120
+MEMORY = 24 * 3600
+_MEMORY_STEP = 15 * 60
+
+Item = TypeVar("Item")
+
+
+class PrometheusSource:
+    """Searching a day for links costs much, so it is done once; later windows carry on what earlier ones saw."""
+
+    def __init__(self, selector: Mapping[str, str], alerting: Alerting) -> None:
+        self._selector = dict(selector)
+        self._alerting = alerting
+        self._known: dict[tuple[str, frozenset[tuple[str, str]]], Series] | None = None
+        self.cluster = {name: selector[name] for name in alerting.cluster_labels if name in selector}
+
+    async def read(self, server: Prometheus, seconds: float, at: float | None = None) -> Window:
+        end = await server.now() if at is None else at
+
+        async def ask(metric: Metric, labels: Mapping[str, str], form: str = "{}") -> list[Series]:
+            expr = form.format(metric.name + matchers(labels))
+            return [Series(metric.name, *result) for result in await server.query(expr, end)]
+
+        raw = f"{{}}[{span(seconds)}]"
+        devices = await ask(health.DEVICE_UP, self._selector, raw)
+        cluster = one_cluster(devices, self._alerting)
+        if cluster and cluster != self.cluster:
+            self.cluster, self._known = cluster, None
+        chosen = self._selector | cluster
+        sampled = await _together(ask(metric, chosen, raw) for metric in EVERY_SAMPLE)
+        present = await _together(ask(m, chosen) for m in (*LAST_SAMPLE, *LAST_KNOWN) if m is not health.DEVICE_UP)
+        past = []
+        if self._known is None:
+            step, before = span(_MEMORY_STEP), span(_MEMORY_STEP + seconds)
+            lately = f"last_over_time({{}}[{before}]) * 0 + time() - {_MEMORY_STEP + seconds}"
+            earlier = f"max_over_time(({{}} * 0 + time())[{span(MEMORY)}:{step}] offset {before})"
+            past = await _together(ask(metric, chosen, form) for form in (earlier, lately) for metric in LAST_KNOWN)
+        series = await asyncio.to_thread(self._join, devices, sampled, present, past, end)
+        if not devices:
+            self.cluster = one_cluster(sampled, self._alerting) or self.cluster
+        return Window(end - seconds, end, series)
+
+    def _join(
+        self, devices: list[Series], sampled: list[Series], present: list[Series], past: list[Series], end: float
+    ) -> list[Series]:
+        """`past` has the time when each series was last seen as its value."""
+        pages = last_pages(sampled) if not devices else last_pages(devices)
+        series = list(devices)
+        for each in sampled:
+            # A scrape that ended between two of our queries is in only some of the answers.
+            last = pages.get(target_of(each.labels), end)
+            if each.samples[-1][0] <= last:
+                series.append(each)
+            elif samples := [sample for sample in each.samples if sample[0] <= last]:
+                series.append(each._replace(samples=samples))
+        for name, labels, values in present:
+            if scraped := pages.get(target_of(labels)):
+                series.append(Series(name, labels, [(scraped, values[0][1])]))
+        known = dict(self._known or {})
+        for name, labels, seen in past:
+            known[name, frozenset(labels.items())] = Series(name, labels, [(round(seen[0][1], 3), 1)])
+        lasting = {metric.name for metric in LAST_KNOWN}
+        known |= {(each.name, frozenset(each.labels.items())): each for each in series if each.name in lasting}
+        self._known = {key: each for key, each in known.items() if each.samples[-1][0] > end - MEMORY}
+        return still_exported([*(each for each in series if each.name not in lasting), *self._known.values()])
+
+
+async def _together(queries: Iterable[Awaitable[list[Item]]]) -> list[Item]:
+    """The first failure ends the rest."""
+    tasks = [asyncio.ensure_future(query) for query in queries]
+    try:
+        return [item for found in await asyncio.gather(*tasks) for item in found]
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

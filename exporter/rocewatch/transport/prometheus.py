@@ -1,0 +1,135 @@
+"""A client for the query API of Prometheus, and of the stores that speak it."""
+
+import asyncio
+import contextlib
+import json
+import math
+import os
+import ssl
+from collections.abc import AsyncIterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import aiohttp
+
+from rocewatch.config.document import read_text
+from rocewatch.config.prometheus import PrometheusConfig
+from rocewatch.errors import ConfigError, RocewatchError
+from rocewatch.text import printable
+from rocewatch.transport.http import basic_login, login_in, request, shown
+
+_CONCURRENT_QUERIES = 4
+_HINTS = {
+    401: "it wants a login, or refused this one; see the prometheus section",
+    403: "it refused this login",
+    404: "there is no query API here; check the path prefix",
+} | dict.fromkeys((301, 302, 303, 307, 308), "it redirects; give the final URL")
+
+
+class QueryFailed(RocewatchError):
+    pass
+
+
+class PartialAnswer(QueryFailed):
+    """Some of the stores behind the server did not answer."""
+
+
+class Result(NamedTuple):
+    """`samples` are (Unix time, value), oldest first, and all finite. `labels` leaves out the metric's name."""
+
+    labels: dict[str, str]
+    samples: list[tuple[float, float]]
+
+
+def matchers(labels: Mapping[str, str]) -> str:
+    return "{" + ",".join(f"{name}={json.dumps(text, ensure_ascii=False)}" for name, text in labels.items()) + "}"
+
+
+def span(seconds: float) -> str:
+    return f"{math.ceil(seconds)}s"
+
+
+class Prometheus:
+    def __init__(self, session: aiohttp.ClientSession, url: str, timeout: float) -> None:
+        self._session = session
+        self._url = url
+        self._timeout = timeout
+        self._slots = asyncio.Semaphore(_CONCURRENT_QUERIES)
+
+    async def now(self) -> float:
+        """By the server's clock, which stamped the samples."""
+        for _, samples in await self._ask("query", query="vector(time())"):
+            return samples[0][1]
+        raise QueryFailed(f"{shown(self._url)}: it does not tell its time")
+
+    async def query(self, expr: str, at: float) -> list[Result]:
+        """A range selector, such as `up[5m]`, gives the raw samples."""
+        return await self._ask("query", query=expr, time=f"{at:.3f}")
+
+    async def _ask(self, route: str, **form: str) -> list[Result]:
+        async with self._slots:
+            status, body = await request(self._session, f"{self._url}/api/v1/{route}", self._timeout, form)
+            return await asyncio.to_thread(_read_answer, shown(self._url), status, body)
+
+
+@contextlib.asynccontextmanager
+async def connect(config: PrometheusConfig) -> AsyncIterator[Prometheus]:
+    url, headers, tls = connection_settings(config)
+    async with aiohttp.ClientSession(headers=headers, connector=aiohttp.TCPConnector(ssl=tls)) as session:
+        yield Prometheus(session, url, config.timeout)
+
+
+def connection_settings(config: PrometheusConfig) -> tuple[str, dict[str, str], ssl.SSLContext | bool]:
+    """The URL, the login header and the TLS context. Raises ConfigError if one cannot be made."""
+    if not config.url:
+        raise ConfigError("no Prometheus is named: give --prometheus URL, or prometheus.url in the configuration")
+    headers = {}
+    if config.username:
+        headers = basic_login(config.username, _secret(config.password_env, config.password_file))
+    elif config.bearer_token_env or config.bearer_token_file:
+        headers = {"Authorization": f"Bearer {_secret(config.bearer_token_env, config.bearer_token_file).strip()}"}
+    if headers and login_in(config.url):
+        raise ConfigError("prometheus: there is a login both in the URL and in the configuration; keep one")
+    return config.url, headers, _tls(config) if config.ca_file or config.cert_file else True
+
+
+def _secret(variable: str | None, file: Path | None) -> str:
+    text = (read_text(file) if file else os.environ.get(variable or "", "")).rstrip("\r\n")
+    if not text or not text.isprintable():
+        raise ConfigError(f"prometheus: {file or f'the variable {variable}'} must hold a secret, on one line")
+    return text
+
+
+def _tls(config: PrometheusConfig) -> ssl.SSLContext:
+    loading = f"ca_file {config.ca_file}"
+    try:
+        context = ssl.create_default_context(cafile=config.ca_file)
+        if config.cert_file:
+            loading = f"cert_file {config.cert_file} with its key"
+            context.load_cert_chain(config.cert_file, config.key_file, password="")
+    except OSError as error:
+        raise ConfigError(f"prometheus: cannot load {loading}: {error.strerror}") from None
+    return context
+
+
+def _read_answer(place: str, status: int, body: bytes) -> list[Result]:
+    if status in _HINTS:
+        raise QueryFailed(f"{place}: HTTP {status}: {_HINTS[status]}")
+    try:
+        answer = json.loads(body)
+        if answer["status"] != "success":
+            raise QueryFailed(f"{place}: the query failed: {printable(str(answer['error']))}")
+        # Prometheus 3 also remarks on the query itself, in warnings that start like this.
+        warnings = [str(each) for each in answer.get("warnings") or () if not str(each).startswith("PromQL ")]
+        if warnings or answer.get("isPartial"):
+            raise PartialAnswer(f"{place}: it gave only part of the answer. {printable(' '.join(warnings))}".rstrip())
+        return [result for each in answer["data"]["result"] or () if (result := _result(each)).samples]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise QueryFailed(f"{place}: HTTP {status}, and not an answer of the Prometheus query API") from None
+
+
+def _result(given: dict[str, Any]) -> Result:
+    labels = given["metric"]
+    labels.pop("__name__", None)
+    pairs = given["values"] if "values" in given else [given["value"]]
+    return Result(labels, [(float(time), value) for time, text in pairs if math.isfinite(value := float(text))])

@@ -1,0 +1,124 @@
+import json
+import os
+import ssl
+import subprocess
+import threading
+import time
+
+import pytest
+
+from rocewatch.config.prometheus import PrometheusConfig
+from rocewatch.errors import RocewatchError
+from rocewatch.transport.prometheus import connect
+from tests.sources import servers
+from tests.sources.fabric import HEALTHY, ORIGIN, STORM, answers, series_at, triage
+from tests.support import rocewatch
+
+END = int(time.time()) - 4 * 3600
+TIMES = [END - 100.5 + 30 * step for step in range(4)]
+CLOCK = {"status": "success", "data": {"resultType": "vector", "result": [{"metric": {}, "value": [7, "7"]}]}}
+
+
+@pytest.fixture(scope="module")
+def url(program, tmp_path_factory):
+    """Cluster a has a storm, and lost LLDP minutes ago on hosts and hours ago on switches. c lost its pause counters."""
+    stormy = [
+        each._replace(samples=[(END - (200 if each.labels["role"] == "host" else 7200), 1)])
+        if each.name == "roce_link_info"
+        else each
+        for each in series_at(STORM, TIMES, cluster="a")
+    ]
+    failing = [
+        each._replace(samples=each.samples[:-1]) if "pfc" in each.name else each
+        for each in series_at(HEALTHY, TIMES, cluster="c")
+    ]
+    series = stormy + series_at(HEALTHY, TIMES, cluster="b") + failing
+    with servers.prometheus(program, tmp_path_factory.mktemp("prometheus"), series) as url:
+        yield url
+
+
+def test_post_mortem_with_last_known_links_reads_back(url, tmp_path):
+    status, report = triage("--prometheus", url, "--at", END, "--selector", "cluster=a", "--save", tmp_path)
+    assert (status, answers(report)) == (1, [("nic-pause-storm", *ORIGIN)])
+    assert report["coverage"]["ports_linked"] == report["coverage"]["ports"]
+    assert triage("--snapshots", tmp_path) == (status, report)
+
+
+def test_each_cluster_by_itself(url, tmp_path):
+    done = rocewatch("triage", "--prometheus", url, "--at", END)
+    assert (done.returncode, "--selector cluster=a, or --selector cluster=b" in done.stderr) == (2, True)
+    (tmp_path / "b.yml").write_text(f"prometheus: {{url: '{url}/', selector: {{cluster: b}}}}")
+    assert triage("--config", tmp_path / "b.yml", "--at", END)[0] == 0
+
+
+def test_failed_commands_and_old_data_are_no_clean_bill(url):
+    assert triage("--prometheus", url, "--at", END, "--selector", "cluster=c")[0] == 3
+    assert triage("--prometheus", url, "--selector", "cluster=b")[0] == 3
+    assert triage("--prometheus", url, "--at", END, "--selector", 'cluster=x"} or {a="\\')[0] == 3
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "exit_status", "cause"),
+    [
+        (200, json.dumps(CLOCK | {"warnings": ["store 2 is away"]}), 3, "store 2 is away"),
+        (200, json.dumps(CLOCK | {"isPartial": True}), 3, "only part"),
+        (200, json.dumps(CLOCK)[:40], 2, "not an answer"),
+        (422, '{"status": "error", "error": "too many samples"}', 2, "too many samples"),
+        (401, "", 2, "login"),
+    ],
+)
+def test_bad_answers_are_named_and_show_no_password(status, body, exit_status, cause):
+    with servers.serving(lambda request: (status, body)) as url:
+        done = rocewatch("triage", "--prometheus", url.replace("//", "//me:hunter2@"))
+    assert (done.returncode, cause in done.stderr, "hunter2" in done.stderr) == (exit_status, True, False)
+
+
+def test_bad_url_shows_no_password():
+    done = rocewatch("triage", "--prometheus", "ftp://me:hunter2@127.0.0.1")
+    assert (done.returncode, "hunter2" in done.stderr) == (2, False)
+
+
+async def ask_time(**settings):
+    async with connect(PrometheusConfig(**settings)) as server:
+        return await server.now()
+
+
+async def test_slow_server_times_out():
+    release = threading.Event()
+    with servers.serving(lambda request: release.wait(60) and (200, "")) as url:
+        with pytest.raises(RocewatchError, match="no whole answer within"):
+            await ask_time(url=url, timeout="50ms")
+        release.set()
+
+
+async def test_logins_and_path_prefix(tmp_path, monkeypatch):
+    seen = []
+
+    def answer(request):
+        seen.append((request.path, request.headers["Authorization"]))
+        return 200, json.dumps(CLOCK)
+
+    (tmp_path / "token").write_text("t0ken\n")
+    monkeypatch.setitem(os.environ, "SECRET", "p@ss")
+    with servers.serving(answer) as url:
+        await ask_time(url=f"{url}/select/0/", bearer_token_file=tmp_path / "token")
+        await ask_time(url=url, username="me", password_env="SECRET")
+        await ask_time(url=url.replace("//", "//me:p%40ss@"))
+        with pytest.raises(RocewatchError, match="the variable UNSET_SECRET"):
+            await ask_time(url=url, bearer_token_env="UNSET_SECRET")
+    assert seen == [("/select/0/api/v1/query", "Bearer t0ken"), *[("/api/v1/query", "Basic bWU6cEBzcw==")] * 2]
+
+
+async def test_tls_both_ways(tmp_path):
+    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*make.split(), "-out", cert, "-keyout", key], check=True, capture_output=True)
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=cert)
+    tls.load_cert_chain(cert, key)
+    tls.verify_mode = ssl.CERT_REQUIRED
+    with servers.serving(lambda request: (200, json.dumps(CLOCK)), tls) as url:
+        assert await ask_time(url=url, ca_file=cert, cert_file=cert, key_file=key) == 7
+        with pytest.raises(RocewatchError, match="not trusted"):
+            await ask_time(url=url)
+        with pytest.raises(RocewatchError, match=url):
+            await ask_time(url=url, ca_file=cert)
