@@ -39,7 +39,7 @@ class Box:
 
 
 class Fabric:
-    """What every drawing of one report shares. `tiers` runs from the top down."""
+    """What every drawing of one report shares. `tiers` runs from the top down, and ends with the unknown one."""
 
     def __init__(self, report: Report) -> None:
         devices = sorted(report.picture.devices.values(), key=lambda device: natural(device.name))
@@ -53,7 +53,7 @@ class Fabric:
         tiers: dict[int | None, list[Device]] = defaultdict(list)
         for device in devices:
             tiers[device.tier].append(device)
-        self.tiers = sorted(tiers.items(), key=lambda tier: (tier[0] is None, tier[0]), reverse=True)
+        self.tiers = sorted(tiers.items(), key=lambda tier: (tier[0] is not None, tier[0]), reverse=True)
 
     def peer(self, place: Place) -> Place | None:
         """An incident that is held over from an earlier window may name ports that have since gone."""
@@ -125,7 +125,8 @@ class Folder:
             box.ports = listed(self._origins[names[0]] if len(names) == 1 else origins, 2)
         if victims:
             noun = ("other " if origins else "") + ("NIC" if is_host else "port")
-            box.notes += [counted(len(victims), noun), phrases.harm(victims)]
+            count, harm = counted(len(victims), noun), phrases.harm(victims)
+            box.notes += [f"{count} {harm}"] if harm.isalpha() else [count, harm]
         if unread:
             box.notes.append(_some(unread, names, "not read"))
         if box.state == "quiet":

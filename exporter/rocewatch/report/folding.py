@@ -10,6 +10,7 @@ from rocewatch.triage.picture import Place
 from rocewatch.triage.result import Finding, Incident, PausedLink
 from rocewatch.triage.words import counted, listed
 
+_MOST_NAMED = 3
 _WORD_WITH_DIGIT = re.compile(r"\b(?=[\w/:.,-]*\d)[\w/:.,-]+")
 
 
@@ -28,10 +29,19 @@ class Alike(NamedTuple):
     places: list[Place]
 
     @property
+    def summary(self) -> str:
+        return ("For example: " if len(self.places) > 1 else "") + self.first.summary
+
+    @property
+    def is_many(self) -> bool:
+        """Whether `scope` counts the places instead of naming them."""
+        return len(self.places) > _MOST_NAMED
+
+    @property
     def scope(self) -> str:
         priority, dscp = self.first.priority, self.first.dscp
         many = counted(len(self.places), "port" if self.first.place.port else "device")
-        parts = [str(self.first.place) if len(self.places) == 1 else many]
+        parts = [many if self.is_many else places_by_device(self.places, _MOST_NAMED)]
         parts += [f"{name} {value}" for name, value in (("priority", priority), ("DSCP", dscp)) if value is not None]
         return ", ".join(parts)
 
@@ -68,7 +78,7 @@ def unattached(findings: Sequence[Finding], incidents: Iterable[Incident]) -> li
 
 
 def places_by_device(places: Iterable[Place], most: int) -> str:
-    ports = defaultdict(list)
+    ports: dict[str, list[str]] = defaultdict(list)
     for place in places:
         ports[place.device] += [place.port] if place.port else []
     names = sorted(ports, key=natural)

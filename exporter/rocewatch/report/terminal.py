@@ -55,15 +55,16 @@ def _report(report: Report) -> Iterator[Line]:
     verdict, count = phrases.verdict(report), len(report.incidents)
     yield Line(f"{verdict.text} ({phrases.window(report.picture)}).", style=verdict.tone)
     in_full, in_brief = report.incidents[:_MOST_IN_FULL], report.incidents[_MOST_IN_FULL:]
+    told: set[int] = set()
     for number, incident in enumerate(in_full, 1):
         yield Line()
         yield Line(f"Incident {number} of {count}: {_headline(incident)}", style="bad")
-        yield from _incident(incident)
+        yield from _incident(incident, told)
     briefs = [Line(_headline(incident), 1) for incident in in_brief[:_MOST_IN_BRIEF]]
     briefs += _more(len(in_brief) - _MOST_IN_BRIEF, "incident", 1)
     yield from _section(f"{counted(len(in_brief), 'more incident')} (--json has them in full)", briefs, 0)
     others = folding.alike(folding.unattached(report.findings, in_full))
-    yield from _section("Other findings" if in_full else "Findings", _findings(others, 1), 0)
+    yield from _section("Other findings" if in_full else "Findings", _findings(others, 1, told), 0)
     coverage = [phrases.covered(report.coverage), *report.coverage.gaps]
     yield from _section("Coverage", (Line(text, 1) for text in coverage), 0)
 
@@ -73,7 +74,7 @@ def _headline(incident: Incident) -> str:
     return f"{incident.cause} at {incident.origin} ({priority}{incident.confidence} confidence)"
 
 
-def _incident(incident: Incident) -> Iterator[Line]:
+def _incident(incident: Incident, told: set[int]) -> Iterator[Line]:
     yield Line(incident.summary, 1)
     if merged := incident.ports[1:]:
         yield Line(f"Also part of it: {listed(merged, 8)}.", 1)
@@ -81,7 +82,7 @@ def _incident(incident: Incident) -> Iterator[Line]:
     yield from _section("Pause chain, one path out from the origin", _chain(incident))
     yield from _section(f"Victims: {phrases.reach(incident)}", _victims(incident))
     yield from _section("Jobs hurt", [Line(listed(incident.jobs, 20), 2)] if incident.jobs else [])
-    yield from _section("Findings that help to explain it", _findings(folding.alike(incident.findings), 2))
+    yield from _section("Findings that help to explain it", _findings(folding.alike(incident.findings), 2, told))
     yield from _section("What could not be seen", _bullets(incident.missing, 2))
     yield from _section("Check next (read-only)", _steps([s for s in incident.next_steps if s.kind == "check"], 2))
     yield from _section("Fix", _bullets((s.text for s in incident.next_steps if s.kind == "fix"), 2))
@@ -112,12 +113,17 @@ def _victims(incident: Incident) -> Iterator[Line]:
     yield from _more(len(hurt) - _MOST_DEVICES, "device", 2)
 
 
-def _findings(groups: Sequence[folding.Alike], depth: int) -> Iterator[Line]:
+def _findings(groups: Sequence[folding.Alike], depth: int, told: set[int]) -> Iterator[Line]:
+    """`told` gathers the findings given in full, as one may explain several incidents."""
     for group in groups[:_MOST_FINDINGS]:
         yield Line(f"{group.first.check}: {group.scope}", depth, "warning")
-        if len(group.places) > 1:
-            yield Line(f"On {folding.places_by_device(group.places, 6)}. For {group.first.place}:", depth + 1)
-        yield Line(group.first.summary, depth + 1)
+        if group.is_many:
+            yield Line(f"On {folding.places_by_device(group.places, 6)}.", depth + 1)
+        yield Line(group.summary, depth + 1)
+        if id(group.first) in told:
+            yield Line("Its evidence and steps are above.", depth + 1)
+            continue
+        told.add(id(group.first))
         yield from _bullets(group.first.evidence, depth + 1)
         yield from _steps(group.first.next_steps, depth + 1)
     yield from _more(sum(len(group.places) for group in groups[_MOST_FINDINGS:]), "finding", depth)
