@@ -1,8 +1,9 @@
 PYTHON ?= python3
 SCENARIO ?= sawtooth
+BENCH ?= $(basename $(notdir $(wildcard benchmarks/[a-z]*.py)))
 BIN := .venv/bin
 
-.PHONY: demo test lint generate
+.PHONY: demo test lint generate bench
 
 demo: .venv/installed
 	@exec $(BIN)/rocewatch demo $(SCENARIO)
@@ -14,6 +15,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+bench: .venv/installed-dev
+	@for name in $(BENCH); do echo; echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit; done
 
 # Rewrites the committed files that are made from the source. A test fails while one is stale.
 generate: .venv/installed-dev

@@ -78,10 +78,10 @@ def test_what_is_not_available_is_absent(absent):
     assert [page.value("pfc_sent_frames_total", port=P1, priority=queue) for queue in (3, 6)] == [None, 12]
 
 
-def test_an_error_down_port_has_not_had_its_pfc_turned_off():
+def test_error_down_counts_only_where_the_watchdog_is_set_to_shut_the_port():
     sample = "display-dcb-pfc-deadlock-trigger-status/all-ports"
     page = Page(render(read(sample, text_of(sample).replace("LinkUp", "ErrorDown"))))
-    assert [series.value for series in page.all("pfc_turned_off")] == [1, 0, 0]
+    assert [series.value for series in page.all("pfc_turned_off")] == [1, 0, 1]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ NPUS_PER_LEAF, SPINES, LINE_BYTES = 32, 32, 60 * 25e9
 
 
 def large_rows(npus, storm=False):
-    """Every eighth leaf has an incast that pauses four of its NICs. With `storm`, one stuck NIC stops everything instead."""
+    """Every eighth leaf has an incast that pauses four NICs. With `storm`, one stuck NIC stops everything."""
     rows = {}
 
     def link(role, near, far):

@@ -25,25 +25,25 @@ NPUS, SWITCHES = load_platform("ascend"), load_platform("cloudengine")
 START = 1_800_000_000.0
 
 
-def device_page(world, device, now):
+def device_page(world, device, clock):
     cache = DeviceCache("host" if device in world.fabric.hosts else "switch", device, INTENT)
     if device in world.run.scenario.unreadable:
         return cache.page(up=False)
-    for outcome in (host_outcomes if cache.role == "host" else switch_outcomes)(world, device, now):
+    for outcome in (host_outcomes if cache.role == "host" else switch_outcomes)(world, device, clock):
         cache.record(outcome)
     return cache.page(up=True)
 
 
-def host_outcomes(world, host, now):
+def host_outcomes(world, host, clock):
     for number, nic in enumerate(world.fabric.hosts[host]):
         for getter in PER_NPU:
             arguments = getter.for_npu(number)
             readings = NPUS.read_saved(" ".join(arguments), ascend.hccn_tool(world, host, arguments).text)
             readings = [each for each in readings if each.metric is not link.PORT_INFO or each.label("mac")]
-            yield Outcome(getter.name, getter.collectors, now, 0, readings, port=nic.name)
+            yield Outcome(getter.name, getter.collectors, clock(), 0, readings, port=nic.name)
 
 
-def switch_outcomes(world, switch, now):
+def switch_outcomes(world, switch, clock):
     dropping = [port.name for port in world.fabric.switches[switch] if world.rate(port, "dropped")]
     for command in SWITCHES.commands:
         texts = [command.text.format(slot=1)] if command.text and command.collector != "ingress_drops" else []
@@ -52,7 +52,11 @@ def switch_outcomes(world, switch, now):
             each for text in texts for each in SWITCHES.read_saved(text, cloudengine.display(world, switch, text))
         ]
         yield Outcome(
-            command.text, (command.collector,), now, 0, [each for each in readings if each.metric in command.metrics]
+            command.text,
+            (command.collector,),
+            clock(),
+            0,
+            [each for each in readings if each.metric in command.metrics],
         )
 
 
@@ -67,7 +71,7 @@ def window_of(run, polls=7, interval=10.3, then=None):
             world.switch_to(then)
         now[0] = START + (poll + 1) * interval
         for device in (*world.fabric.hosts, *world.fabric.switches):
-            for sample in Page(device_page(world, device, now[0])).samples:
+            for sample in Page(device_page(world, device, lambda: now[0])).samples:
                 samples[sample.name, tuple(sample.labels.items())].append((now[0], sample.value))
     return Window(
         START + interval, now[0], [Series(name, dict(labels), each) for (name, labels), each in samples.items()]

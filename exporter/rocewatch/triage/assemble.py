@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
+from rocewatch.bulk import collector_paused
 from rocewatch.config.fabric import Intent
 from rocewatch.metrics import health, host, intent, link, switch
 from rocewatch.metrics.model import Metric
@@ -71,6 +72,7 @@ LAST_KNOWN = (link.LINK_INFO, link.PORT_INFO, health.DEVICE_UP)
 _METRICS = {metric.name: metric for metric in (*EVERY_SAMPLE, *LAST_SAMPLE, *LAST_KNOWN)}
 
 
+@collector_paused()
 def assemble(window: Window, configured: Intent) -> Picture:
     """What `configured` says overrides the intent that the exporters publish."""
     assembly = _Assembly(window)

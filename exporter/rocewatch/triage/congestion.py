@@ -64,6 +64,7 @@ class Judge:
         self._busy: dict[int, float] = defaultdict(float)
         self._top_sender: dict[int, float] = defaultdict(float)
         self._top_slowed_sender: dict[int, float] = defaultdict(float)
+        self._marking_islands = {island_of(port) for port in ports if port.marked and self._is_marking(port)}
         for port in ports:
             island, load = island_of(port), port.load or 0
             self._busy[island] = max(self._busy[island], self.backlogged(port))
@@ -107,12 +108,20 @@ class Judge:
             return Bottleneck(port, busy, certain=at_line_rate)
         if main_priority(port) not in (self._priority, None):
             return None
-        if pauses_feeders and load >= _SAME * busy and self._merges_senders(port, self._top_sender):  # noqa: SIM102
-            if not _passes_one_link_on(port):
-                return Bottleneck(port, busy, certain=False)
-        if expected_speed(port, self._intent):
+        if pauses_feeders and load >= _SAME * busy and self._may_queue_unseen(port):
+            return Bottleneck(port, busy)
+        if (pauses_feeders or marking or deep or at_line_rate) and expected_speed(port, self._intent):
             return Bottleneck(port, busy, certain=at_line_rate or marking)
         return None
+
+    def _may_queue_unseen(self, port: Port) -> bool:
+        """With ECN late or off, and the depth read at an idle moment, a full port shows nothing but its load."""
+        silent_though_ecn_works = marked_ratio(port, self._priority) == 0 and island_of(port) in self._marking_islands
+        return (
+            not silent_though_ecn_works
+            and self._merges_senders(port, self._top_sender)
+            and not _passes_one_link_on(port)
+        )
 
     def _is_marking(self, port: Port) -> bool:
         return (marked_ratio(port, self._priority) or 0) >= self._limits.bottleneck_marked_ratio

@@ -25,7 +25,8 @@ def find_cycles(stalled: Collection[Port]) -> list[list[Port]]:
             device = _far(path[-1])
         if device in position:
             cycle = path[position[device] :]
-            first = cycle.index(min(cycle, key=lambda port: port.place))
+            # Of two parallel stalled links, one may only feed the cycle. A hop with a single link is surely part of it.
+            first = cycle.index(min(cycle, key=lambda port: (_parallel(port, links[port.device]), port.place)))
             cycles.append(cycle[first:] + cycle[:first])
     return cycles
 
@@ -33,6 +34,10 @@ def find_cycles(stalled: Collection[Port]) -> list[list[Port]]:
 def _far(port: Port) -> Device:
     assert port.peer is not None
     return port.peer.device
+
+
+def _parallel(port: Port, links: set[Port]) -> int:
+    return sum(_far(each) is _far(port) for each in links)
 
 
 def _not_waiting_on_an_edge(stalled: Collection[Port]) -> set[Port]:

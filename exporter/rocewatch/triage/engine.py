@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from rocewatch.bulk import collector_paused
 from rocewatch.config.thresholds import Thresholds
 from rocewatch.triage import evidence
 from rocewatch.triage.causes import Diagnosis, diagnose
@@ -19,6 +20,7 @@ _FIRST = ("pfc-deadlock", "nic-pause-storm")
 _MOST_DROP_LINES = 8
 
 
+@collector_paused()
 def triage(picture: Picture, limits: Thresholds) -> Report:
     ports = picture.ports()
     walks = {priority: Walk(ports, priority, picture.intent, limits) for priority in _priorities(ports)}

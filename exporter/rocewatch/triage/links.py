@@ -33,7 +33,7 @@ def connect(picture: Picture, neighbours: Iterable[Neighbour], macs: Mapping[str
     # beats a stranger, such as a virtual machine behind the same port.
     resolved = [(neighbour, names.find(neighbour)) for neighbour in neighbours]
     fresh = (picture.start + picture.end) / 2
-    resolved.sort(key=lambda pair: (pair[1] is None, -min(pair[0].seen, fresh), -pair[0].seen, pair[0].port.place))
+    resolved.sort(key=lambda pair: (-min(pair[0].seen, fresh), pair[1] is None, -pair[0].seen, pair[0].port.place))
     for neighbour, peer in resolved:
         if neighbour.port.peer is None:
             peer = peer or names.invent(neighbour)

@@ -42,9 +42,14 @@ class Walk:
         material = [port for port, pause in self.pauses.items() if pause.material]
         for port in material:
             self._add_paused(port)
+        # Frame counts alone, unless severe, are too near what healthy bursts give to speak against a port.
+        pressed = {
+            switch: [port for port in feeders if self.pauses[port].severe or self.pauses[port].ratio]
+            for switch, feeders in self._feeders.items()
+        }
         for port in ports:
             if port not in self.paused and not port.device.is_host:
-                feeders = self._feeders.get(port.device, ())
+                feeders = pressed.get(port.device, ())
                 found = self.judge.bottleneck(port, any(self._can_feed(feeder, port) for feeder in feeders))
                 if found:
                     self._add_bottleneck(found)

@@ -71,10 +71,12 @@ def _thresholds(row: Row) -> Iterator[tuple[Metric, int]]:
 
 def parse_trigger_status(output: Output) -> Iterator[Reading]:
     for row in rows(output, _TRIGGER):
-        queue, _, threshold, status = row.exactly(4)
+        queue, mode, threshold, status = row.exactly(4)
         labels = row.queue(queue)
         yield from readings(labels, (switch.PFC_TURN_OFF_THRESHOLD, threshold))
         if status.lower() in _TURNED_OFF:
-            yield Reading(switch.PFC_TURNED_OFF, labels, _TURNED_OFF[status.lower()])
+            # A watchdog set to TurnOff never shuts its port: there, ErrorDown has some other cause.
+            shut_by_watchdog = status.lower() == mode.lower() == "errordown"
+            yield Reading(switch.PFC_TURNED_OFF, labels, _TURNED_OFF[status.lower()] or int(shut_by_watchdog))
         elif text_cell(status):
             raise row.unreadable()
