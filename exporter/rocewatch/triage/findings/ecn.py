@@ -1,22 +1,29 @@
 """ECN thresholds that cannot do their job."""
 
+import functools
 from collections.abc import Iterator
 
 from rocewatch.config.thresholds import Thresholds
+from rocewatch.platforms.advice import Topic, command_for
 from rocewatch.triage.congestion import marked_ratio
 from rocewatch.triage.findings.suggestion import suggest
-from rocewatch.triage.findings.survey import Fault, Survey, steps
+from rocewatch.triage.findings.survey import Fault, Survey
 from rocewatch.triage.pauses import pause_of
 from rocewatch.triage.picture import Port, Queue
-from rocewatch.triage.remedies import check
+from rocewatch.triage.result import Step
 from rocewatch.triage.words import counted, kilobytes, number, percent
 
 # With fewer polls than this, a job that communicates 40% of the time is often missed by all but one.
 _FEW_POLLS = 8
+_LOOK_AT: dict[Topic, str] = {
+    "ecn": "Read Min, Max and the queue's depth.",
+    "buffers": "Read XOFF.",
+    "marks": "Run it twice, to see how much is marked.",
+}
 
 
 def narrow_bands(survey: Survey) -> Iterator[Fault]:
-    for port, priority, queue, high in _fixed(survey):
+    for port, priority, queue, high in survey.fixed_ecn:
         if (low := queue.ecn_min) is not None and high <= (1 + survey.limits.ecn_band_ratio) * low:
             summary = f"ECN has no ramp on queue {priority} of {port}: marking jumps from none to all."
             evidence = f"Min is {kilobytes(low)} and Max is {kilobytes(high)}, {kilobytes(abs(high - low))} apart."
@@ -24,7 +31,7 @@ def narrow_bands(survey: Survey) -> Iterator[Fault]:
 
 
 def near_xoff(survey: Survey) -> Iterator[Fault]:
-    for port, priority, queue, high in _fixed(survey):
+    for port, priority, queue, high in survey.fixed_ecn:
         if queue.xoff and high >= survey.limits.ecn_xoff_ratio * queue.xoff:
             summary = f"PFC may start before ECN has acted on queue {priority} of {port}."
             evidence = f"ECN Max is {kilobytes(high)}, {percent(high / queue.xoff)} of XOFF ({kilobytes(queue.xoff)})."
@@ -33,7 +40,7 @@ def near_xoff(survey: Survey) -> Iterator[Fault]:
 
 def full_queues(survey: Survey) -> Iterator[Fault]:
     limits = survey.limits
-    for port, priority, queue, high in _fixed(survey):
+    for port, priority, queue, high in survey.fixed_ecn:
         if not queue.depths or not (evidence := _signs_of_standing(port, priority, queue, high, limits)):
             continue
         # No threshold holds a queue that may not send.
@@ -45,31 +52,26 @@ def full_queues(survey: Survey) -> Iterator[Fault]:
         yield queue_fault(port, priority, summary, evidence, limits)
 
 
-def _fixed(survey: Survey) -> Iterator[tuple[Port, int, Queue, float]]:
-    """AI ECN moves its own thresholds, and an all-zero row has none."""
-    for port in survey.switch_ports:
-        for priority, queue in port.queues.items():
-            if queue.ecn_max and not queue.ecn_adaptive:
-                yield port, priority, queue, queue.ecn_max
-
-
 def _signs_of_standing(port: Port, priority: int, queue: Queue, high: float, limits: Thresholds) -> list[str]:
     """One full sample may be a burst, and a few may all miss the job's traffic. Marks cover the whole window."""
     floor, needed = limits.ecn_queue_full_ratio * high, limits.ecn_queue_full_polls_ratio
-    samples, deepest = len(queue.depths), max(queue.depths)
-    # Scrapes that come faster than polls repeat a sample; the port's counters tell how many polls there were.
-    counter = port.marked if port.marked is not None else queue.sent_packets
-    polls = samples if counter is None else min(samples, len(counter.steps) + 1)
-    if deepest < floor and (polls >= _FEW_POLLS or not (port.marked or queue.marked)):
+    deepest = max(queue.depths)
+    if deepest < floor and not (port.marked or queue.marked):
         return []
-    full = sum(depth >= floor for depth in queue.depths)
-    often = full >= needed * samples
-    marked, load = marked_ratio(port, priority) or 0, port.load or 0
-    # Under Max at most this share is marked, so the rest of the marks were made over it.
-    ramp = 1 if queue.ecn_probability is None else queue.ecn_probability
-    over_max = load * (marked - ramp) / (1 - ramp) if marked > ramp else 0
-    by_samples = often and (round(full * polls / samples) > 1 or load * marked >= needed * ramp > 0)
-    by_marks = polls < _FEW_POLLS and over_max >= needed
+    # Scrapes that come faster than polls repeat a sample; the port's counters tell how many polls there were.
+    samples, counter = len(queue.depths), port.marked if port.marked is not None else queue.sent_packets
+    polls = samples if counter is None else min(samples, len(counter.steps) + 1)
+    if deepest < floor and polls >= _FEW_POLLS:
+        return []
+    marked = marked_ratio(port, priority) or 0
+    load = (port.load or 0) if queue.sent_bytes is None or not port.speed else queue.sent_bytes / port.speed
+    # Below the floor at most `ramp` is marked, so the rest of the marks were made above it.
+    at_max, low = queue.ecn_probability or 1, queue.ecn_min or 0
+    ramp = at_max * (floor - low) / (high - low) if floor > low else 0
+    full_time = load * (marked - ramp) / (1 - ramp) if marked > ramp else 0
+    by_marks = polls < _FEW_POLLS and full_time >= needed
+    full = sum(depth >= floor for depth in queue.depths) if deepest >= floor else 0
+    by_samples = full >= needed * samples and (round(full * polls / samples) > 1 or load * marked >= needed * at_max)
     if not by_samples and not by_marks:
         return []
     signs = [
@@ -80,9 +82,16 @@ def _signs_of_standing(port: Port, priority: int, queue: Queue, high: float, lim
         signs.append(f"It marked {percent(marked)} of its packets" + (f", at {percent(load)} load." if load else "."))
     if by_marks:
         signs.append(
-            f"Under Max it marks up to {percent(ramp)}, so it was over Max at least {percent(over_max)} of the time."
+            f"Below that depth it marks {percent(ramp)} at most, so it was full for at least "
+            f"{percent(full_time)} of the time."
         )
     return signs
+
+
+@functools.lru_cache(maxsize=1024)
+def _commands(port: str) -> list[tuple[str, str]]:
+    """Cached, as a bad template puts the same fault on the same ports of every switch."""
+    return [(text, command) for topic, text in _LOOK_AT.items() if (command := command_for(port, topic))]
 
 
 def queue_fault(
@@ -97,13 +106,9 @@ def queue_fault(
     elif suggestion is None:
         fix = f"Read the line rate and the buffer of {where}: without either, no thresholds can be suggested."
     elif (suggestion.low, suggestion.high) == (queue.ecn_min, queue.ecn_max):
-        fix = f"The thresholds already fit ({suggestion}), so see that the senders to {where} obey their CNPs."
+        fix = f"The thresholds already fit ({suggestion.text}), so see that the senders to {where} obey their CNPs."
     else:
-        fix = f"On {where}, try {suggestion}. It is a starting point: test it under load."
-    look = steps(
-        check(port, "ecn", "Read Min, Max and the queue's depth."),
-        check(port, "buffers", "Read XOFF."),
-        check(port, "marks", "Run it twice, to see how much is marked."),
-        fix=first + fix,
-    )
+        fix = f"On {where}, try {suggestion.text}. It is a starting point: test it under load."
+    look = [Step("check", text, port.device.name, command) for text, command in _commands(port.name)]
+    look.append(Step("fix", first + fix))
     return Fault(port.place, summary, [*evidence, *(suggestion.working if suggestion else ())], look, priority)

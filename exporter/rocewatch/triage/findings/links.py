@@ -1,5 +1,6 @@
 """Settings that a link's ends, and links of one kind, must share: trust mode, MTU and speed."""
 
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -64,30 +65,40 @@ def _mtu_fault(port: Port, summary: str, basis: str, fix: str) -> Fault:
 
 
 def speeds(survey: Survey) -> Iterator[Fault]:
-    running = [port for port in survey.ports if port.speed and port.up != 0]
-    if not survey.intent.host_speed and len({port.speed for port in running}) == 1:
-        return
-    ways = {port: (port.device, climb(port)) for port in running if port.peer}
-    counts: dict[tuple[Device, int], Counter[float | None]] = defaultdict(Counter)
-    for port, way in ways.items():
-        counts[way][port.speed] += 1
-    mixes = {way: frozenset(count.items()) for way, count in counts.items()}
+    fastest: dict[Device, float] = defaultdict(float)
+    running = [(port, port.speed) for port in survey.ports if port.speed and port.up != 0]
+    for port, speed in running:
+        if speed > fastest[port.device]:
+            fastest[port.device] = speed
+    for host in {nic.device for nic in survey.nics}:
+        fastest[host] = max(fastest[host], survey.intent.host_speed or 0)
     # Judging a link walks its siblings. Links with the same speeds around them get the same answer, so ask once.
+    mix = functools.cache(_speeds_by_way)
     answers: dict[object, float | None] = {}
     judged = set()
-    for port in running:
+    for port, speed in running:
         peer = port.peer
-        if port in judged or (peer and peer not in ways):
+        if (speed >= fastest[port.device] and speed >= fastest[(peer or port).device]) or port in judged:
             continue
         key: object = port
         if peer:
+            if peer.up == 0 or (peer.speed or 0) < speed:
+                continue
             judged.add(peer)
-            port, peer = (peer, port) if (peer.speed or 0) < (port.speed or 0) else (port, peer)
-            key = port.speed, peer.speed, mixes[ways[port]], mixes[ways[peer]], _is_host_link(port)
+            way = climb(port)
+            key = speed, peer.speed, mix(port.device)[way], mix(peer.device)[-way], _is_host_link(port)
         if key not in answers:
             answers[key] = expected_speed(port, survey.intent)
         if usual := answers[key]:
             yield _slow_link(port, usual, by_intent=bool(survey.intent.host_speed) and _is_host_link(port))
+
+
+def _speeds_by_way(device: Device) -> dict[int, tuple[float, ...]]:
+    found = defaultdict(list)
+    for port in device.ports.values():
+        if port.peer and port.speed and port.up != 0:
+            found[climb(port)].append(port.speed)
+    return {way: tuple(each) for way, each in found.items()}
 
 
 def _is_host_link(port: Port) -> bool:

@@ -15,13 +15,16 @@ Priorities = frozenset[int]
 
 def mismatches(survey: Survey) -> Iterator[Fault]:
     settings = _settings(survey)
+    intended = frozenset(survey.intent.data.values())
+    variants = set(settings.values())
+    if len(variants) == 1 and intended <= variants.pop():
+        return
     kinds = {port: _kind(port) for port in settings}
     sizes = Counter(kinds.values())
     counts: dict[str, Counter[int]] = defaultdict(Counter)
     for (kind, setting), ports in Counter((kinds[port], setting) for port, setting in settings.items()).items():
         counts[kind].update(dict.fromkeys(setting, ports))
     usual = {kind: frozenset(each for each, on in counts[kind].items() if on > sizes[kind] / 2) for kind in sizes}
-    intended = frozenset(survey.intent.data.values())
     lacking: dict[Port, Priorities] = {}
     for port, setting in settings.items():
         wanted = intended or usual[kinds[port]]

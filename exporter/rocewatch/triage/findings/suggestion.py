@@ -21,10 +21,8 @@ class Suggestion(NamedTuple):
 
     low: int
     high: int
+    text: str
     working: tuple[str, ...]
-
-    def __str__(self) -> str:
-        return f"Min {kilobytes(self.low)}, Max {kilobytes(self.high)}, probability {percent(_PROBABILITY)}"
 
 
 def suggest(port: Port, queue: Queue, limits: Thresholds) -> Suggestion | None:
@@ -77,4 +75,5 @@ def _work_out(speed: float | None, buffer: float, source: str, share: float) -> 
         f"So Max is {high:,} KB and Min is Max / {_MAX_OVER_MIN} = {low:,} KB, at {percent(_PROBABILITY)} "
         "(that simulator's ratio and probability)."
     )
-    return Suggestion(low * _KB, high * _KB, tuple(working))
+    text = f"Min {low:,} KB, Max {high:,} KB, probability {percent(_PROBABILITY)}"
+    return Suggestion(low * _KB, high * _KB, text, tuple(working))

@@ -1,11 +1,12 @@
 """What the checks share: the ports sorted by kind, and what a setting is judged against."""
 
+import functools
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple, TypeVar
 
 from rocewatch.config.thresholds import Thresholds
-from rocewatch.triage.picture import Picture, Place, Port
+from rocewatch.triage.picture import Picture, Place, Port, Queue
 from rocewatch.triage.result import Step
 
 Value = TypeVar("Value", bound=Hashable)
@@ -26,6 +27,7 @@ class Survey:
     """`lossless` has each port's priorities with PFC on, for the ports that told of their PFC at all.
 
     `roce_switch_ports` leaves out those that are down, and those with PFC at neither end, such as management links.
+    `fixed_ecn` has each queue with its ECN Max, but none under AI ECN, which moves it, or with an all-zero row.
     """
 
     def __init__(self, picture: Picture, limits: Thresholds) -> None:
@@ -35,10 +37,9 @@ class Survey:
         self.nics = [port for device in picture.devices.values() if device.is_host for port in device.ports.values()]
         self.switch_ports = [port for port in self.ports if not port.device.is_host]
         self.lossless: dict[Port, frozenset[int]] = {}
+        self.fixed_ecn: list[tuple[Port, int, Queue, float]] = []
         for port in self.ports:
-            on = [priority for priority, queue in port.queues.items() if queue.pfc_enabled]
-            if on or any(queue.pfc_enabled is not None for queue in port.queues.values()):
-                self.lossless[port] = frozenset(on)
+            self._note_queues(port)
         self.roce_switch_ports = [
             port
             for port in self.switch_ports
@@ -46,12 +47,29 @@ class Survey:
         ]
         self.dcqcn_votes = Counter(bool(nic.dcqcn) for nic in self.nics if nic.dcqcn is not None)
 
+    def _note_queues(self, port: Port) -> None:
+        told, on = False, []
+        for priority, queue in port.queues.items():
+            if queue.pfc_enabled is not None:
+                told = True
+                if queue.pfc_enabled:
+                    on.append(priority)
+            if queue.ecn_max and not queue.ecn_adaptive:
+                self.fixed_ecn.append((port, priority, queue, queue.ecn_max))
+        if told:
+            self.lossless[port] = _shared(*on)
+
     @property
     def dcqcn_meant(self) -> bool:
         """Some sites turn it off everywhere on purpose."""
         if self.intent.dcqcn is not None:
             return bool(self.intent.dcqcn)
         return self.dcqcn_votes[True] >= self.dcqcn_votes[False]
+
+
+@functools.cache
+def _shared(*priorities: int) -> frozenset[int]:
+    return frozenset(priorities)
 
 
 def majority(votes: Counter[Value]) -> Value | None:
