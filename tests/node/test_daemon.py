@@ -1,62 +1,8 @@
 """`rocewatch node` as a daemon, on real child processes."""
 
-import re
 import signal
-import subprocess
-import urllib.error
-import urllib.request
-
-import pytest
 
 from tests.node.fake_host import HANG, HANG_THROUGH_SIGTERM, alive, say, until
-from tests.support import ROCEWATCH, Page
-
-
-class Node:
-    def __init__(self, host):
-        self._log = host.folder / "log"
-        command = [*ROCEWATCH, "node", "--config", host.config, "--listen", "127.0.0.1:0"]
-        with self._log.open("w") as log:
-            self.process = subprocess.Popen(command, stderr=log)
-
-    def log(self):
-        return self._log.read_text()
-
-    def get(self, path):
-        address = until(lambda: re.search(r"listening on (\S+)\n", self.log()))[1]
-        try:
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://{address}{path}") as reply:
-                return reply.read()
-        except urllib.error.HTTPError:
-            return None
-
-    def ready(self):
-        until(lambda: self.get("/-/ready"))
-        return self
-
-    def page(self, condition=lambda page: True):
-        return until(lambda: condition(page := Page(self.get("/metrics"))) and page)
-
-    def shows(self, value, name, **labels):
-        return self.page(lambda page: page.value(name, **labels) == value)
-
-    def polls(self, count, port="npu3", collector="link"):
-        seen = set()
-        labels = {"port": port, "collector": collector}
-        return self.page(
-            lambda page: seen.add(page.value("collector_clock_seconds_total", **labels)) or len(seen - {None}) > count
-        )
-
-
-@pytest.fixture
-def start(host):
-    nodes = []
-    yield lambda: nodes.append(Node(host)) or nodes[-1]
-    for node in nodes:
-        node.process.terminate()
-        assert node.process.wait(60) == 0
-        assert "Traceback" not in node.log()
-    until(lambda: not any(map(alive, host.hung())))
 
 
 def stat(frames, packets):

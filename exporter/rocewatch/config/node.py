@@ -14,6 +14,7 @@ class NodeConfig(Section):
     timeout: Duration = 8
     hccn_tool: FilePath | None = None
     npu_smi: FilePath | None = None
+    job_mapping_dir: FilePath | None = None
 
     @property
     def slow_seconds(self) -> float:

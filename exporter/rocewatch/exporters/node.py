@@ -13,6 +13,7 @@ from rocewatch.config.node import NodeConfig
 from rocewatch.config.root import Config
 from rocewatch.exporters.cache import DeviceCache, Outcome
 from rocewatch.exporters.node_ascend import AscendHost
+from rocewatch.exporters.node_jobs import JobMapping
 from rocewatch.exporters.node_port import Port, PortPoller, doze
 from rocewatch.exporters.wraps import Unwrapper
 from rocewatch.metrics import host, link
@@ -72,6 +73,8 @@ class NodeExporter:
         self._announced: list[str] | None = None
         self._discovery_failed = False
         self._rediscover = asyncio.Event()
+        self._jobs = JobMapping()
+        self._reread_jobs = asyncio.Event()
         self._ready = False
         self._page: bytes | None = None
 
@@ -79,6 +82,7 @@ class NodeExporter:
         """Read everything once, and leave counters as the device holds them."""
         await self._discover(raw=True)
         tasks = [asyncio.create_task(state.poller.once()) for state in self._ports.values()]
+        tasks.append(asyncio.create_task(self._read_jobs()))
         try:
             await asyncio.gather(*tasks)
         finally:
@@ -86,6 +90,7 @@ class NodeExporter:
 
     async def run(self) -> None:
         tasks: dict[str, asyncio.Task[None]] = {}
+        jobs = asyncio.create_task(self._follow_jobs())
         try:
             while True:
                 await self._discover(raw=False)
@@ -98,11 +103,11 @@ class NodeExporter:
                         tasks[name] = asyncio.create_task(state.poller.run())
                 blind = self._discovery_failed and not self._ports
                 await doze(self._rediscover, self._config.interval if blind else self._config.slow_seconds)
-                for task in tasks.values():
+                for task in (jobs, *tasks.values()):
                     if task.done():
                         task.result()
         finally:
-            await _cancel(tasks.values())
+            await _cancel([jobs, *tasks.values()])
 
     def reload(self, config: Config) -> None:
         self._config = config.node
@@ -114,6 +119,7 @@ class NodeExporter:
             state.poller.follow(config.node)
         self._page = None
         self._rediscover.set()
+        self._reread_jobs.set()
 
     def ready(self) -> bool:
         if not self._ready and self._announced is not None:
@@ -141,8 +147,18 @@ class NodeExporter:
                 return b""
             up = any(self.reached()) if self._ports else not self._discovery_failed
             addresses = [info for state in self._ports.values() for info in state.port_info()]
-            self._page = self._cache.page(up, [host.HOST_PORTS.of(len(self._ports)), *addresses])
+            extra = [host.HOST_PORTS.of(len(self._ports)), *addresses, *self._jobs.readings()]
+            self._page = self._cache.page(up, extra)
         return self._page
+
+    async def _follow_jobs(self) -> None:
+        while True:
+            await self._read_jobs()
+            await doze(self._reread_jobs, self._config.interval)
+
+    async def _read_jobs(self) -> None:
+        await self._jobs.refresh(self._config.job_mapping_dir, list(self._ports), self._config.timeout)
+        self._page = None
 
     async def _discover(self, raw: bool) -> None:
         outcomes = [outcome for hardware in self._hardware if (outcome := await hardware.discover())]
@@ -158,6 +174,7 @@ class NodeExporter:
         self._page = None
         if list(self._ports) != self._announced:
             self._announced = list(self._ports)
+            self._reread_jobs.set()
             self._announce(has_tools=bool(outcomes))
 
     def _announce(self, has_tools: bool) -> None:
