@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -51,6 +52,15 @@ def test_a_folded_box_tells_of_other_incidents():
         ("leaf-1", []),
         ("127 switches", ["15 in another incident"]),
     ]
+
+
+@pytest.mark.parametrize(
+    ("change", "tag"), [({"confidence": "low"}, "Likely origin"), ({"cause": "unexplained-pause"}, "Trail ends here")]
+)
+def test_a_doubtful_origin_is_not_drawn_as_certain(change, tag):
+    report = case(STORM)
+    report.incidents = [replace(report.incidents[0], **change)]
+    assert set(re.findall("<small>(.*?)</small>", render_page(report))) == {tag}
 
 
 def test_an_incident_outlives_the_devices_that_it_names():

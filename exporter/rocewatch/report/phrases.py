@@ -13,6 +13,7 @@ _CAUSES = {
     "pfc-deadlock": "PFC deadlock",
     "ecmp-imbalance": "ECMP imbalance",
 }
+_ORIGIN_TAGS = {"pfc-deadlock": "In the cycle", "unexplained-pause": "Trail ends here"}
 
 
 class Verdict(NamedTuple):
@@ -34,6 +35,11 @@ def verdict(report: Report) -> Verdict:
 
 def cause_title(cause: str) -> str:
     return _CAUSES.get(cause, cause.replace("-", " ").capitalize())
+
+
+def origin_tag(incident: Incident) -> str:
+    """The drawing must claim no more than the incident does."""
+    return _ORIGIN_TAGS.get(incident.cause, "Origin" if incident.confidence == "high" else "Likely origin")
 
 
 def covered(coverage: Coverage) -> str:
