@@ -46,7 +46,9 @@ def large_rows(npus, storm=False):
         if leaf % 8 == 0 and not storm:
             send((name, "200GE1/0/1"), 1.0)
             rows[name, "200GE1/0/1"] |= {"ecn_marked_packets": 0.8 * LINE_BYTES // 4144, "queue_depth_bytes": 1_500_000}
+            rows[nics[0]]["cnp_sent"] = 60 * 80000
             for nic in nics[8:12]:
+                rows[nic]["cnp_received"] = 60 * 20000
                 send(nic, 0.25, frames=60000, paused=0.75)
     for place, row in rows.items() if storm else ():
         climbs = row["peer_device"].startswith("spine") and row["device"] != "leaf-1"

@@ -57,6 +57,7 @@ def test_sawtooth_is_explained_in_one_run():
     assert "display qos ecn threshold interface 100GE1/0/32" in [step.command for step in uplink.next_steps]
     # The pauses that the uplink sends belong to the incast behind it, not to its own queue.
     assert {victim.port.device for victim in uplink.victims} == {"node-a0"}
+    assert "Of those, 7 NICs may be paused by another incident instead; counters cannot tell." in uplink.evidence
 
 
 def test_the_chain_runs_link_by_link_from_a_far_victim_to_the_origin():

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timezone
 from typing import Literal, NamedTuple
 
+from rocewatch.triage import evidence
 from rocewatch.triage.picture import Picture
 from rocewatch.triage.result import Coverage, Incident, PausedLink, Report
 from rocewatch.triage.words import counted, number, percent
@@ -75,6 +76,4 @@ def harm(links: Sequence[PausedLink]) -> str:
 
 
 def reach(incident: Incident) -> str:
-    nics = sum(victim.role == "host" for victim in incident.victims)
-    counts = ((nics, "NIC"), (len(incident.victims) - nics, "switch port"))
-    return " and ".join(counted(count, noun) for count, noun in counts if count)
+    return evidence.reach(incident.victims)

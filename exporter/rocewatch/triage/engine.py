@@ -1,6 +1,6 @@
 """Triage: from a picture to a report."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from rocewatch.bulk import collector_paused
@@ -31,6 +31,7 @@ def triage(picture: Picture, limits: Thresholds) -> Report:
     by_place = defaultdict(list)
     for finding in findings:
         by_place[finding.place].append(finding)
+    claims = Counter((each.port, diagnosis.priority) for diagnosis in found for each in diagnosis.reached)
     incidents = []
     for diagnosis in found:
         involved = dict.fromkeys([*diagnosis.ports, *(each.port for each in diagnosis.reached)])
@@ -43,7 +44,7 @@ def triage(picture: Picture, limits: Thresholds) -> Report:
                 finding, diagnosis.cause, diagnosis.priority, port in diagnosis.ports or port.peer in diagnosis.ports
             )
         ]
-        incidents.append(_incident(diagnosis, walks.get(diagnosis.priority or 0), related))
+        incidents.append(_incident(diagnosis, walks.get(diagnosis.priority or 0), related, claims))
     incidents.sort(key=lambda each: (each.cause not in _FIRST, -len(each.victims), each.origin, each.cause))
     return Report(picture, incidents, findings, coverage(picture, ports, limits))
 
@@ -58,8 +59,11 @@ def _priorities(ports: Sequence[Port]) -> list[int]:
     return sorted(priority for priority in found if priority is not None)
 
 
-def _incident(diagnosis: Diagnosis, walk: Walk | None, findings: list[Finding]) -> Incident:
+def _incident(
+    diagnosis: Diagnosis, walk: Walk | None, findings: list[Finding], claims: Counter[tuple[Port, int | None]]
+) -> Incident:
     victims = {each.port: _victim(each, walk) for each in diagnosis.reached} if walk else {}
+    shared = [victim for port, victim in victims.items() if claims[port, diagnosis.priority] > 1]
     suffering = [*diagnosis.ports, *(port.peer for port in diagnosis.ports if port.peer), *victims]
     return Incident(
         cause=diagnosis.cause,
@@ -68,7 +72,9 @@ def _incident(diagnosis: Diagnosis, walk: Walk | None, findings: list[Finding]) 
         confidence=diagnosis.confidence,
         summary=diagnosis.summary,
         ports=[port.place for port in diagnosis.ports],
-        evidence=diagnosis.evidence + evidence.spread(list(victims.values())) + diagnosis.drops[:_MOST_DROP_LINES],
+        evidence=diagnosis.evidence
+        + evidence.spread(list(victims.values()), shared)
+        + diagnosis.drops[:_MOST_DROP_LINES],
         chain=_chain(diagnosis.reached, victims),
         victims=list(victims.values()),
         jobs=sorted({job for port in suffering for job in port.jobs}),

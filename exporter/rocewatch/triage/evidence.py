@@ -81,15 +81,26 @@ def paused_link(port: Port, pause: Pause) -> str:
     return f"{port} gets {number(pause.frames or 0)} pause frames a second."
 
 
-def spread(victims: Sequence[PausedLink]) -> list[str]:
-    nics = [victim for victim in victims if victim.role == "host"]
+def reach(victims: Sequence[PausedLink]) -> str:
+    nics = sum(victim.role == "host" for victim in victims)
+    counts = ((nics, "NIC"), (len(victims) - nics, "switch port"))
+    return " and ".join(counted(count, noun) for count, noun in counts if count)
+
+
+def spread(victims: Sequence[PausedLink], shared: Sequence[PausedLink]) -> list[str]:
+    """`shared` are those of the victims that another origin's pauses reach too."""
     if not victims:
         return []
-    line = f"The pauses reach {counted(len(victims) - len(nics), 'switch port')} and {counted(len(nics), 'NIC')}"
+    doubtful = {victim.port for victim in shared}
+    nics = [victim for victim in victims if victim.role == "host" and victim.port not in doubtful]
     worst = max(nics, key=lambda victim: victim.paused_ratio or 0, default=None)
-    if worst and worst.paused_ratio:
-        line += f"; {worst.port} is paused {percent(worst.paused_ratio)} of the time"
-    return [line + "."]
+    example = (
+        f"; {worst.port} is paused {percent(worst.paused_ratio)} of the time" if worst and worst.paused_ratio else ""
+    )
+    lines = [f"The pauses reach {reach(victims)}{example}."]
+    if shared:
+        lines.append(f"Of those, {reach(shared)} may be paused by another incident instead; counters cannot tell.")
+    return lines
 
 
 def drops(port: Port, priority: int | None) -> list[str]:

@@ -51,8 +51,8 @@ class Finding:
 class Incident:
     """`ports` has the origin and the others merged with it: a slow link's far end, a leaf's other uplinks, a cycle.
 
-    `victims` has every link that the pauses reach, nearest first. `chain` is one path of them, from the worst-hit
-    victim to the origin. `missing` says what could not be seen.
+    `victims` has every link that the pauses reach, nearest first. `chain` is one path of them, from the furthest
+    NIC to the origin. `missing` says what could not be seen.
     """
 
     cause: str
