@@ -879,7 +879,6 @@ groups:
         label_replace(label_replace(label_replace(roce:link:info and on (cluster, device, port) max_over_time(ALERTS{alertname="RoceBadLink"}[5m]), "origin_device", "$1", "peer_device", "(.*)"), "origin_port", "$1", "peer_port", "(.*)"), "cause", "bad-link", "", "")
       )
         unless on (cluster, cause, origin_device) label_replace(label_replace(label_replace(max_over_time(ALERTS{alertname="RoceLosslessDrops"}[5m]), "origin_device", "$1", "device", "(.*)"), "origin_port", "$1", "port", "(.*)"), "cause", "lossless-drops", "", "")
-        and on (cluster) roce_internal:analyzer_seeing:info
     labels:
       alert: RoceIncident
   - record: roce_internal:alert:unseen
@@ -925,7 +924,6 @@ groups:
         label_replace(max_over_time(ALERTS{alertname="RoceEcnMaxNearXoff"}[5m]), "check", "ecn-max-near-xoff", "", "")
       )
         unless on (cluster, check, device) label_replace(max_over_time(ALERTS{alertname="RoceDscpMismatch", port=""}[5m]), "check", "dscp-mismatch", "", "")
-        and on (cluster) roce_internal:analyzer_seeing:info
     labels:
       alert: RoceConfigFinding
   - record: roce_internal:alert:unseen

@@ -21,7 +21,7 @@ AT_ORIGIN = {"origin_device": ORIGIN[0], "origin_port": ORIGIN[1]}
 
 @pytest.fixture(scope="module")
 def prometheus(program, tmp_path_factory):
-    """Cluster a has a storm. In b, an earlier analyzer closed one incident and left one open, at a device now unread."""
+    """Cluster a has a storm. In b, an earlier analyzer closed one incident and left one open, at an unread device."""
     own = {"cluster": "tools", "exported_cluster": "b", "job": "analyzer"}
     left, closed = ({"origin_device": name, "origin_port": "p1", **own} for name in ("unread", "mended"))
     scrapes = [(END - 600.25, 1), (END - 599.25, 1)]

@@ -21,7 +21,7 @@ CLOCK = {"status": "success", "data": {"resultType": "vector", "result": [{"metr
 
 @pytest.fixture(scope="module")
 def url(program, tmp_path_factory):
-    """Cluster a has a storm, and lost LLDP minutes ago on hosts and hours ago on switches. c lost its pause counters."""
+    """Cluster a has a storm; its hosts lost LLDP minutes ago, its switches hours ago. c lost its pause counters."""
     stormy = [
         each._replace(samples=[(END - (200 if each.labels["role"] == "host" else 7200), 1)])
         if each.name == "roce_link_info"

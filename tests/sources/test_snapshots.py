@@ -46,7 +46,8 @@ def test_any_label_and_an_old_link_survive_saving(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_text_as_people_save_it(tmp_path, encoding):
     (tmp_path / "5").mkdir()
-    text = '# note\r\n\r\n  roce_port_up{ port="p", device = "d", }\t1e0 5000\r\nup 1\r\nroce_port_mtu_bytes{device="d"} NaN'
+    text = '# note\r\n\r\n  roce_port_up{ port="p", device = "d", }\t1e0 5000\r\nup 1\r\n'
+    text += 'roce_port_mtu_bytes{device="d"} NaN'
     (tmp_path / "5" / "x.prom").write_bytes(text.encode(encoding))
     assert read_snapshots(tmp_path, Config()).series == [("roce_port_up", {"device": "d", "port": "p"}, [(5, 1)])]
 

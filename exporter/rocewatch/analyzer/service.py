@@ -18,6 +18,7 @@ from rocewatch.metrics import analyzer
 from rocewatch.metrics.exposition import render
 from rocewatch.report.as_json import report_json
 from rocewatch.report.page import render_page
+from rocewatch.sources.memory import collector_paused
 from rocewatch.sources.prometheus import MEMORY, PrometheusSource
 from rocewatch.transport.prometheus import connect, connection_settings
 from rocewatch.triage.assemble import assemble
@@ -66,14 +67,8 @@ class AnalyzerService:
         """If this fails, all that was open stays so."""
         began, blind = time.monotonic(), ""
         try:
-            async with connect(self._config.prometheus) as server:
-                window = await self._source.read(server, self._window)
-                report = await asyncio.to_thread(self._triage, window)
-                if not report.coverage.devices_read:
-                    raise RocewatchError("Prometheus has no fresh counters of any device")
-                if not self._concluded:
-                    await recover(self._tracker, server, self._source.cluster, window.end)
-            self._report, self._concluded = await asyncio.to_thread(self._conclude, report)
+            with collector_paused():
+                await self._judge()
         except RocewatchError as error:
             blind = str(error)
         except Exception as error:
@@ -99,6 +94,16 @@ class AnalyzerService:
 
     def routes(self) -> Iterable[web.RouteDef]:
         return [web.get("/", self._page), web.get("/report.json", self._json)]
+
+    async def _judge(self) -> None:
+        async with connect(self._config.prometheus) as server:
+            window = await self._source.read(server, self._window)
+            report = await asyncio.to_thread(self._triage, window)
+            if not report.coverage.devices_read:
+                raise RocewatchError("Prometheus has no fresh counters of any device")
+            if not self._concluded:
+                await recover(self._tracker, server, self._source.cluster, window.end)
+        self._report, self._concluded = await asyncio.to_thread(self._conclude, report)
 
     def _triage(self, window: Window) -> Report:
         return triage(assemble(window, self._config.fabric), self._config.thresholds)

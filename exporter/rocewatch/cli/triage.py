@@ -73,6 +73,7 @@ def command(
     and 3 if there is too little data to tell.
     """
     from rocewatch.config.root import load_config
+    from rocewatch.sources.memory import collector_paused
     from rocewatch.sources.snapshots import check_unused, read_snapshots, save_snapshots
     from rocewatch.triage.assemble import assemble
     from rocewatch.triage.engine import triage
@@ -85,6 +86,7 @@ def command(
         raise click.UsageError("--at goes only with Prometheus")
     if save:
         check_unused(save)
+    ctx.with_resource(collector_paused())
     if snapshots:
         window = read_snapshots(snapshots, config, span)
     elif exporters:

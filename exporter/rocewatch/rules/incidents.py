@@ -144,8 +144,7 @@ def _incidents_without_a_rule(site: Site) -> str:
     return (
         f'{_INCIDENTS}{{cause!="pfc-deadlock"}}\n'
         f"  unless {_on(site, 'cause', *say.ORIGIN)}\n{raised}\n"
-        f"  unless {_on(site, 'cause', 'origin_device')} {dropping}\n"
-        f"  and {_on(site)} {_SEEING}"
+        f"  unless {_on(site, 'cause', 'origin_device')} {dropping}"
     )
 
 
@@ -156,6 +155,5 @@ def _findings_without_a_rule(site: Site) -> str:
     return (
         f"{_read(site, analyzer.FINDING)}\n"
         f"  unless {_on(site, 'check', 'device', 'port')}\n{raised}\n"
-        f"  unless {_on(site, 'check', 'device')} {maps}\n"
-        f"  and {_on(site)} {_SEEING}"
+        f"  unless {_on(site, 'check', 'device')} {maps}"
     )

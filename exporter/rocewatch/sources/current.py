@@ -1,6 +1,5 @@
 """What every source does to its series: keep one fabric's, and only those that still stand."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from rocewatch.config.alerting import Alerting
@@ -13,6 +12,7 @@ WANTED = {metric.name: metric for metric in (*EVERY_SAMPLE, *LAST_SAMPLE, *LAST_
 REMEMBERED = frozenset(metric.name for metric in LAST_KNOWN)
 
 Target = tuple[str | None, ...]
+Site = tuple[tuple[str, str], ...]
 
 
 def target_of(labels: Mapping[str, str]) -> Target:
@@ -36,29 +36,29 @@ def still_exported(series: Sequence[Series]) -> list[Series]:
 
 def one_cluster(series: Iterable[Series], alerting: Alerting) -> dict[str, str]:
     """The cluster's labels, empty where it has none. Raises an error that names the selectors if there are several."""
-    clusters: set[tuple[tuple[str, str], ...]] = set()
-    by_device: dict[str, list[Series]] = defaultdict(list)
-    for each in {(target_of(s.labels), *map(s.labels.get, alerting.cluster_labels)): s for s in series}.values():
-        clusters.add(tuple((name, each.labels.get(name, "")) for name in alerting.cluster_labels))
-        by_device[each.labels.get("device", "")].append(each)
+    clusters: set[Site] = set()
+    first_of: dict[tuple[str | None, ...], Series] = {}
+    for each in series:
+        labels, own = each.labels, ("device", *WANTED[each.name].labels)
+        clusters.add(tuple((name, labels.get(name, "")) for name in alerting.cluster_labels))
+        # One thing measured twice at once, under a label that is not known to tell clusters apart.
+        twin = first_of.setdefault((each.name, *map(labels.get, own)), each)
+        if twin is not each and len(clusters) == 1 and _overlap(twin, each):
+            names = sorted({name for name, _ in labels.items() ^ twin.labels.items()} - set(alerting.dropped_labels))
+            if names:
+                raise _several({tuple((name, one.labels.get(name, "")) for name in names) for one in (each, twin)})
     if len(clusters) > 1:
         raise _several(clusters)
-    for namesakes in by_device.values():
-        sites = {_site_labels(each, alerting) for each in namesakes}
-        if len(sites) > 1:
-            names = sorted({name for site in sites for name, _ in site - frozenset.intersection(*sites)})
-            raise _several({tuple((name, dict(site).get(name, "")) for name in names) for site in sites})
     return dict(clusters.pop()) if clusters else {}
 
 
-def _site_labels(series: Series, alerting: Alerting) -> frozenset[tuple[str, str]]:
-    known = {"role", "device", *WANTED[series.name].labels, *alerting.dropped_labels}
-    return frozenset(pair for pair in series.labels.items() if pair[0] not in known)
+def _overlap(first: Series, second: Series) -> bool:
+    return first.samples[0][0] <= second.samples[-1][0] and second.samples[0][0] <= first.samples[-1][0]
 
 
-def _several(clusters: set[tuple[tuple[str, str], ...]]) -> RocewatchError:
+def _several(clusters: set[Site]) -> RocewatchError:
     choices = (" ".join(f"--selector {name}={printable(text)}" for name, text in each) for each in sorted(clusters))
     return RocewatchError(
-        f"the series belong to {len(clusters)} clusters, which must not mix. "
+        "the series belong to several clusters, which must not mix. "
         f"Choose one, here or in prometheus.selector: {', or '.join(choices)}"
     )

@@ -7,7 +7,7 @@ from typing import TypeVar
 from rocewatch.config.alerting import Alerting
 from rocewatch.metrics import health
 from rocewatch.metrics.model import Metric
-from rocewatch.sources.current import last_pages, one_cluster, still_exported, target_of
+from rocewatch.sources.current import REMEMBERED, last_pages, one_cluster, still_exported, target_of
 from rocewatch.transport.prometheus import Prometheus, matchers, span
 from rocewatch.triage.assemble import EVERY_SAMPLE, LAST_KNOWN, LAST_SAMPLE
 from rocewatch.triage.window import Series, Window
@@ -58,7 +58,7 @@ class PrometheusSource:
         self, devices: list[Series], sampled: list[Series], present: list[Series], past: list[Series], end: float
     ) -> list[Series]:
         """`past` has the time when each series was last seen as its value."""
-        pages = last_pages(sampled) if not devices else last_pages(devices)
+        pages = last_pages(devices or sampled)
         series = list(devices)
         for each in sampled:
             # A scrape that ended between two of our queries is in only some of the answers.
@@ -73,10 +73,9 @@ class PrometheusSource:
         known = dict(self._known or {})
         for name, labels, seen in past:
             known[name, frozenset(labels.items())] = Series(name, labels, [(round(seen[0][1], 3), 1)])
-        lasting = {metric.name for metric in LAST_KNOWN}
-        known |= {(each.name, frozenset(each.labels.items())): each for each in series if each.name in lasting}
+        known |= {(each.name, frozenset(each.labels.items())): each for each in series if each.name in REMEMBERED}
         self._known = {key: each for key, each in known.items() if each.samples[-1][0] > end - MEMORY}
-        return still_exported([*(each for each in series if each.name not in lasting), *self._known.values()])
+        return still_exported([*(each for each in series if each.name not in REMEMBERED), *self._known.values()])
 
 
 async def _together(queries: Iterable[Awaitable[list[Item]]]) -> list[Item]:
