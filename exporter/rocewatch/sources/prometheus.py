@@ -1,16 +1,20 @@
 """A window of raw samples from Prometheus."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Iterable, Mapping
 from typing import TypeVar
 
 from rocewatch.config.alerting import Alerting
+from rocewatch.errors import RocewatchError
 from rocewatch.metrics import health
 from rocewatch.metrics.model import Metric
 from rocewatch.sources.current import REMEMBERED, last_pages, one_cluster, still_exported, target_of
 from rocewatch.transport.prometheus import Prometheus, matchers, span
 from rocewatch.triage.assemble import EVERY_SAMPLE, LAST_KNOWN, LAST_SAMPLE
 from rocewatch.triage.window import Series, Window
+
+log = logging.getLogger(__name__)
 
 DEFAULT_WINDOW = 120
 MEMORY = 24 * 3600
@@ -43,12 +47,18 @@ class PrometheusSource:
         chosen = self._selector | cluster
         sampled = await _together(ask(metric, chosen, raw) for metric in EVERY_SAMPLE)
         present = await _together(ask(m, chosen) for m in (*LAST_SAMPLE, *LAST_KNOWN) if m is not health.DEVICE_UP)
-        past = []
-        if self._known is None:
-            step, before = span(_MEMORY_STEP), span(_MEMORY_STEP + seconds)
-            lately = f"last_over_time({{}}[{before}]) * 0 + time() - {_MEMORY_STEP + seconds}"
-            earlier = f"max_over_time(({{}} * 0 + time())[{span(MEMORY)}:{step}] offset {before})"
-            past = await _together(ask(metric, chosen, form) for form in (earlier, lately) for metric in LAST_KNOWN)
+
+        async def recall(metric: Metric) -> list[Series]:
+            try:
+                return [each for form in _last_seen(seconds) for each in await ask(metric, chosen, form)]
+            except RocewatchError as error:
+                # Without old links an answer is only less certain. Without old devices it could be a false clean bill.
+                if metric is health.DEVICE_UP:
+                    raise
+                log.warning("older %s series were not recalled: %s", metric.name, error)
+                return []
+
+        past = await _together(map(recall, LAST_KNOWN)) if self._known is None else []
         series = await asyncio.to_thread(self._join, devices, sampled, present, past, end)
         if not devices:
             self.cluster = one_cluster(sampled, self._alerting) or self.cluster
@@ -76,6 +86,15 @@ class PrometheusSource:
         known |= {(each.name, frozenset(each.labels.items())): each for each in series if each.name in REMEMBERED}
         self._known = {key: each for key, each in known.items() if each.samples[-1][0] > end - MEMORY}
         return still_exported([*(each for each in series if each.name not in REMEMBERED), *self._known.values()])
+
+
+def _last_seen(window: float) -> tuple[str, str]:
+    """Queries for roughly when each series was last seen. The second covers what lies past the first's last step."""
+    step, before = span(_MEMORY_STEP), window + _MEMORY_STEP
+    return (
+        f"max_over_time((last_over_time({{}}[{step}]) * 0 + time())[{span(MEMORY)}:{step}] offset {span(before)})",
+        f"last_over_time({{}}[{span(before + _MEMORY_STEP)}]) * 0 + time() - {before}",
+    )
 
 
 async def _together(queries: Iterable[Awaitable[list[Item]]]) -> list[Item]:
