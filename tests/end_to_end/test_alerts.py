@@ -1,8 +1,12 @@
 """The lab, both exporters, Prometheus and Alertmanager together."""
 
 import asyncio
+import json
 
 import aiohttp
+
+from tests.end_to_end.watched import SETTLE_SECONDS
+from tests.support import rocewatch
 
 SAWTOOTH_ALERTS = {
     "RocePausedByFabric",
@@ -12,19 +16,30 @@ SAWTOOTH_ALERTS = {
     "RoceRetransmits",
     "RoceLosslessDrops",
 }
-# With the demo's windows, every alert that is going to fire has fired by then.
-SETTLE_SECONDS = 70
 
 
 def places(alerts):
     return {(alert["labels"]["device"], alert["labels"].get("port")) for alert in alerts}
 
 
-async def test_sawtooth_raises_the_six_alerts_in_the_right_places(watch):
+async def test_sawtooth_raises_the_six_alerts_in_the_right_places(watch, tmp_path):
     async with watch("sawtooth") as lab:
         await lab.until(lambda: lab.names() >= SAWTOOTH_ALERTS and len(lab.firing("RoceDscpMismatch")) >= 2)
         await lab.assert_rules_are_healthy()
         voqs = await lab.query("roce_voq_dropped_packets_total > 0")
+        await lab.until(lambda: len(lab.firing("RoceIncident")) >= 2)
+        exporters = [f"--exporter={lab.stack.url(name)}" for name in ("node-a0", "node-b0", "switches")]
+        saved = tmp_path / "snapshots"
+        for source in (
+            [f"--prometheus={lab.stack.url('prometheus')}", "--window=30s", f"--save={saved}"],
+            exporters,
+            [f"--snapshots={saved}"],
+        ):
+            done = await asyncio.to_thread(rocewatch, "triage", "--json", *source)
+            assert done.returncode == 1, done.stderr
+            found = {(each["cause"], each["origin"]["port"]) for each in json.loads(done.stdout)["incidents"]}
+            assert found == {("oversubscription", "100GE1/0/32"), ("incast", "100GE1/0/8")}, source
+    assert all(alert["annotations"]["incident_url"].startswith("http://127.0.0.1") for alert in lab.firing())
     assert places(lab.firing("RoceDscpMismatch")) == {("node-a0", "npu2"), ("node-a0", "npu5")}
     assert places(lab.firing("RoceEcnBandNarrow")) == {("leaf-1", "100GE1/0/32")}
     assert ("leaf-1", "100GE1/0/32") in places(lab.firing("RoceEcnMaxNearQueueSize"))

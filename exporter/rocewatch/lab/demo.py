@@ -64,18 +64,21 @@ async def _run(run: Run, thresholds: Thresholds) -> None:
 def _introduce(stack: Stack, folder: str) -> None:
     first_host = next(iter(stack.devices.hosts))
     places = {
+        "Incident page": stack.url("analyzer"),
         "Prometheus": f"{stack.url('prometheus')}/alerts",
         "Alertmanager": f"{stack.url('alertmanager')}/api/v2/alerts",
         "Node exporter": f"{stack.url(first_host)}/metrics",
         "Switch exporter": f"{stack.url('switches')}/metrics?target=leaf-1",
         "Files and logs": folder,
     }
+    scenarios = textwrap.fill(", ".join(SCENARIOS), 110, break_on_hyphens=False)
     click.echo("".join(f"\n  {name:<17}{place}" for name, place in places.items()))
     click.echo(
         f"\nThe demo polls every {POLL_SECONDS} s and shortens the shipped rules' windows, so alerts come in a minute"
         " or two.\nIn production, a storm pages in about 3 minutes and most tickets take 15.\n"
-        f"To change the scenario, type its name ({', '.join(SCENARIOS)}), or run:\n"
-        f"  curl -X POST {stack.control_url}/scenario/NAME\nCtrl-C stops everything.\n"
+        f"For the same answer in a terminal: {sys.argv[0]} triage --prometheus {stack.url('prometheus')} --window 20s\n"
+        f"To change the scenario, type its name, or run: curl -X POST {stack.control_url}/scenario/NAME\n"
+        f"{textwrap.indent(scenarios, '  ')}\nCtrl-C stops everything.\n"
     )
     _announce(stack)
 

@@ -12,7 +12,8 @@ from typing import Any
 import yaml
 from aiohttp import web
 
-from rocewatch.config.root import Config, load_config
+from rocewatch.config.alerting import Alerting
+from rocewatch.config.root import Config
 from rocewatch.config.thresholds import Thresholds
 from rocewatch.errors import RocewatchError
 from rocewatch.lab import programs
@@ -51,16 +52,22 @@ async def run_stack(run: Run, folder: Path, notify: Notify, thresholds: Threshol
         stack = Stack(world, children, devices)
         stack.control_url = await cleanup.enter_async_context(_serve_control(stack, notify))
         cleanup.push_async_callback(children.stop)
+        prometheus_address = free_address()
+        analyzer = start_analyzer(children, prometheus_address, "--config", devices.switches)
         nodes = [_start_daemon(children, host, "node", "--config", path) for host, path in devices.hosts.items()]
         switches = _start_daemon(children, "switches", "switch", "--config", devices.switches)
-        alertmanager = start_alertmanager(children, folder, f"{stack.control_url}/webhook")
-        await asyncio.gather(*(child.wait_until_ready() for child in children.by_name.values()))
+        alertmanager = start_alertmanager(children, f"{stack.control_url}/webhook")
+        await asyncio.gather(*(child.wait_until_ready() for child in (*nodes, switches, alertmanager)))
         jobs = [
             {"job_name": "rocewatch-node", "static_configs": [{"targets": [node.address for node in nodes]}]},
             {"job_name": "rocewatch-switch-exporter", "static_configs": [{"targets": [switches.address]}]},
+            {"job_name": "rocewatch-analyzer", "static_configs": [{"targets": [analyzer.address]}]},
             {"job_name": "rocewatch-switch", "http_sd_configs": [{"url": f"{switches.url}/targets"}]},
         ]
-        await start_prometheus(children, folder, load_config(devices.switches), jobs, alertmanager).wait_until_ready()
+        alerting = Alerting(analyzer_url=analyzer.url)
+        config = Config(thresholds=thresholds, alerting=alerting)
+        await start_prometheus(children, prometheus_address, config, jobs, alertmanager).wait_until_ready()
+        await analyzer.wait_until_ready("/-/healthy")
         yield stack
 
 
@@ -70,8 +77,14 @@ def _start_daemon(children: Children, name: str, *arguments: str | Path) -> Chil
     return children.start(name, address, command, os.environ | {"XDG_STATE_HOME": str(children.folder / "state")})
 
 
-def start_alertmanager(children: Children, folder: Path, webhook_url: str) -> Child:
-    address = free_address()
+def start_analyzer(children: Children, prometheus_address: str, *arguments: str | Path) -> Child:
+    timing = ("--interval", f"{POLL_SECONDS}s", "--window", f"{10 * POLL_SECONDS}s")
+    source = ("--prometheus", f"http://{prometheus_address}")
+    return _start_daemon(children, "analyzer", "analyzer", *source, *timing, *arguments)
+
+
+def start_alertmanager(children: Children, webhook_url: str) -> Child:
+    address, folder = free_address(), children.folder
     flags = {
         "config.file": write_alertmanager(folder / "alertmanager", TIMING, webhook_url),
         "storage.path": folder / "alertmanager" / "data",
@@ -82,8 +95,8 @@ def start_alertmanager(children: Children, folder: Path, webhook_url: str) -> Ch
     return children.start("alertmanager", address, [programs.find("alertmanager"), *_flags(flags)])
 
 
-def start_prometheus(children: Children, folder: Path, config: Config, jobs: list[Any], alertmanager: Child) -> Child:
-    address = free_address()
+def start_prometheus(children: Children, address: str, config: Config, jobs: list[Any], alertmanager: Child) -> Child:
+    folder = children.folder
     settings = {
         "global": {"scrape_interval": f"{POLL_SECONDS}s", "evaluation_interval": f"{POLL_SECONDS}s"},
         "rule_files": [str(path) for path in write_rules(config, folder / "rules", TIMING)],

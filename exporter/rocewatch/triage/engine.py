@@ -1,7 +1,7 @@
 """Triage: from a picture to a report."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rocewatch.bulk import collector_paused
 from rocewatch.config.thresholds import Thresholds
@@ -11,7 +11,7 @@ from rocewatch.triage.congestion import main_priority
 from rocewatch.triage.coverage import coverage
 from rocewatch.triage.findings import explains, find_all
 from rocewatch.triage.losses import bad_links, lossless_drops
-from rocewatch.triage.picture import Picture, Port
+from rocewatch.triage.picture import Picture, Place, Port
 from rocewatch.triage.remedies import next_steps
 from rocewatch.triage.result import Finding, Incident, PausedLink, Report
 from rocewatch.triage.walk import Reached, Walk
@@ -28,23 +28,11 @@ def triage(picture: Picture, limits: Thresholds) -> Report:
     found += bad_links(picture, ports, limits)
     found += list(lossless_drops(picture, ports, found))
     findings = find_all(picture, limits)
-    by_place = defaultdict(list)
+    by_place: dict[Place, list[Finding]] = defaultdict(list)
     for finding in findings:
         by_place[finding.place].append(finding)
     claims = Counter((each.port, diagnosis.priority) for diagnosis in found for each in diagnosis.reached)
-    incidents = []
-    for diagnosis in found:
-        involved = dict.fromkeys([*diagnosis.ports, *(each.port for each in diagnosis.reached)])
-        involved |= dict.fromkeys(port.peer for port in diagnosis.ports if port.peer)
-        related = [
-            finding
-            for port in (involved if by_place else ())
-            for finding in by_place.get(port.place, ())
-            if explains(
-                finding, diagnosis.cause, diagnosis.priority, port in diagnosis.ports or port.peer in diagnosis.ports
-            )
-        ]
-        incidents.append(_incident(diagnosis, walks.get(diagnosis.priority or 0), related, claims))
+    incidents = [_incident(each, walks.get(each.priority or 0), _related(each, by_place), claims) for each in found]
     incidents.sort(key=lambda each: (each.cause not in _FIRST, -len(each.victims), each.origin, each.cause))
     return Report(picture, incidents, findings, coverage(picture, ports, limits))
 
@@ -57,6 +45,23 @@ def _priorities(ports: Sequence[Port]) -> list[int]:
             if queue.pfc_received or queue.pfc_sent or queue.paused or queue.pausing or queue.watchdog_errors:
                 found.add(priority)
     return sorted(priority for priority in found if priority is not None)
+
+
+def _related(diagnosis: Diagnosis, by_place: Mapping[Place, list[Finding]]) -> list[Finding]:
+    """A switch at the far end of the origin's link queues the other direction, so its findings count as a victim's do."""
+    if not by_place:
+        return []
+    far_ends = [port.peer for port in diagnosis.ports if port.peer]
+    at_origin = {port.place: False for port in (*(each.port for each in diagnosis.reached), *far_ends)}
+    for port in (*diagnosis.ports, *far_ends):
+        if port in diagnosis.ports or port.device.is_host or diagnosis.ports[0].device.is_host:
+            at_origin |= {port.place: True, Place(port.device.name, ""): True}
+    return [
+        finding
+        for place, is_origin in at_origin.items()
+        for finding in by_place.get(place, ())
+        if explains(finding, diagnosis.cause, diagnosis.priority, is_origin)
+    ]
 
 
 def _incident(
