@@ -915,6 +915,8 @@ groups:
       (
         label_replace(max_over_time(ALERTS{alertname="RoceDscpMismatch"}[5m]), "check", "dscp-mismatch", "", "")
       or
+        label_replace(max_over_time(ALERTS{alertname="RoceDscpMismatch"}[5m]), "check", "pfc-mismatch", "", "")
+      or
         label_replace(max_over_time(ALERTS{alertname="RoceDcqcnDisabled"}[5m]), "check", "dcqcn-disabled", "", "")
       or
         label_replace(max_over_time(ALERTS{alertname="RoceEcnBandNarrow"}[5m]), "check", "ecn-band-narrow", "", "")

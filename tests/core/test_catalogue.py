@@ -18,7 +18,7 @@ def test_each_name_is_defined_once_and_no_label_belongs_to_prometheus():
 
 
 def test_promtool_accepts_every_metric(program):
-    page = render([metric.of(1, **dict.fromkeys(metric.labels, "x")) for metric in METRICS], {"device": "d"})
+    page = render([metric.of(1, **dict.fromkeys(metric.labels, "x")) for metric in METRICS], {"cluster": "c"})
     done = subprocess.run([program("promtool"), "check", "metrics"], input=page, capture_output=True)
     assert done.returncode == 0, done.stdout + done.stderr
 

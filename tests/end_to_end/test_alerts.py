@@ -27,7 +27,8 @@ async def test_sawtooth_raises_the_six_alerts_in_the_right_places(watch, tmp_pat
         await lab.until(lambda: lab.names() >= SAWTOOTH_ALERTS and len(lab.firing("RoceDscpMismatch")) >= 2)
         await lab.assert_rules_are_healthy()
         voqs = await lab.query("roce_voq_dropped_packets_total > 0")
-        await lab.until(lambda: len(lab.firing("RoceIncident")) >= 2)
+        causes = {each["metric"]["cause"] for each in await lab.query("last_over_time(roce_incident[1m])")}
+        assert causes == {"oversubscription", "incast"}
         exporters = [f"--exporter={lab.stack.url(name)}" for name in ("node-a0", "node-b0", "switches")]
         saved = tmp_path / "snapshots"
         for source in (

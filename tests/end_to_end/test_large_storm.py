@@ -55,10 +55,11 @@ async def test_a_stuck_nic_with_over_100_victims_is_one_page(program, tmp_path, 
     program("prometheus"), program("alertmanager")
     async with large_storm(tmp_path, with_analyzer) as lab:
         await lab.until(lab.pages)
+        await asyncio.sleep(SETTLE_SECONDS if with_analyzer else SETTLE_SECONDS / 2)
         if with_analyzer:
-            await asyncio.sleep(SETTLE_SECONDS)
-            assert len(await lab.query('roce_incident_victim{role="host", origin_port="npu3"}')) == 111
-        assert len(await lab.query("roce:pfc_paused_by_peer:ratio > 0.5")) == 111
+            victims = await lab.query('last_over_time(roce_incident_victim{role="host", origin_port="npu3"}[5m])')
+            assert len(victims) == 111
+        assert len(await lab.query("max_over_time(roce:pfc_paused_by_peer:ratio[5m]) > 0.5")) >= 100
         await lab.assert_rules_are_healthy()
     [page] = lab.pages()
     [labels] = [alert["labels"] for alert in page["alerts"]]

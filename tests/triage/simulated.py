@@ -1,9 +1,9 @@
 """The lab's output, read by the exporters' parsers and caches in this process."""
 
 import functools
-from collections import defaultdict
 
 from rocewatch.config.fabric import Intent
+from rocewatch.config.root import Config
 from rocewatch.config.thresholds import Thresholds
 from rocewatch.exporters.cache import DeviceCache, Outcome
 from rocewatch.lab import ascend, cloudengine
@@ -13,16 +13,20 @@ from rocewatch.lab.world import Run, World
 from rocewatch.metrics import link
 from rocewatch.platforms import load_platform
 from rocewatch.platforms.ascend.getters import PER_NPU
+from rocewatch.sources.pages import Pages
 from rocewatch.triage.assemble import assemble
 from rocewatch.triage.engine import triage
-from rocewatch.triage.window import Series, Window
-from tests.support import Page
 
 INTENT = Intent(
     data={"dscp": 24, "priority": 3}, cnp={"dscp": 25, "priority": 6}, dcqcn=True, mtu=8192, host_speed="100G"
 )
 NPUS, SWITCHES = load_platform("ascend"), load_platform("cloudengine")
 START = 1_800_000_000.0
+
+
+@functools.lru_cache(maxsize=8192)
+def read(platform, command, text):
+    return platform.read_saved(command, text)
 
 
 def device_page(world, device, clock):
@@ -38,7 +42,7 @@ def host_outcomes(world, host, clock):
     for number, nic in enumerate(world.fabric.hosts[host]):
         for getter in PER_NPU:
             arguments = getter.for_npu(number)
-            readings = NPUS.read_saved(" ".join(arguments), ascend.hccn_tool(world, host, arguments).text)
+            readings = read(NPUS, " ".join(arguments), ascend.hccn_tool(world, host, arguments).text)
             readings = [each for each in readings if each.metric is not link.PORT_INFO or each.label("mac")]
             yield Outcome(getter.name, getter.collectors, clock(), 0, readings, port=nic.name)
 
@@ -48,9 +52,7 @@ def switch_outcomes(world, switch, clock):
     for command in SWITCHES.commands:
         texts = [command.text.format(slot=1)] if command.text and command.collector != "ingress_drops" else []
         texts = texts or [command.per_port.text.format(port=port) for port in dropping]
-        readings = [
-            each for text in texts for each in SWITCHES.read_saved(text, cloudengine.display(world, switch, text))
-        ]
+        readings = [each for text in texts for each in read(SWITCHES, text, cloudengine.display(world, switch, text))]
         yield Outcome(
             command.text,
             (command.collector,),
@@ -64,18 +66,15 @@ def window_of(run, polls=7, interval=10.3, then=None):
     """With `then`, that run takes over before the last two polls."""
     now = [START]
     world = World(run, lambda: now[0])
-    samples = defaultdict(list)
+    pages = Pages()
     for poll in range(polls):
         if then and poll == polls - 2:
             now[0] += interval / 3
             world.switch_to(then)
         now[0] = START + (poll + 1) * interval
         for device in (*world.fabric.hosts, *world.fabric.switches):
-            for sample in Page(device_page(world, device, lambda: now[0])).samples:
-                samples[sample.name, tuple(sample.labels.items())].append((now[0], sample.value))
-    return Window(
-        START + interval, now[0], [Series(name, dict(labels), each) for (name, labels), each in samples.items()]
-    )
+            pages.add(device_page(world, device, lambda: now[0]), now[0], device)
+    return pages.window(START + interval, now[0], Config())
 
 
 @functools.cache

@@ -25,6 +25,8 @@ _NEXT = "Next: the analyzer's page, or rocewatch triage, for the evidence and th
 # Each check that is also a plain rule.
 _RULE_OF_CHECK = {
     "dscp-mismatch": "RoceDscpMismatch",
+    # With PFC off, no lossless priority leads to a NIC's class, and the rule reports that.
+    "pfc-mismatch": "RoceDscpMismatch",
     "dcqcn-disabled": "RoceDcqcnDisabled",
     "ecn-band-narrow": "RoceEcnBandNarrow",
     "ecn-max-near-queue-size": "RoceEcnMaxNearQueueSize",

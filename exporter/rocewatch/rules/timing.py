@@ -64,7 +64,7 @@ class Timing:
             "turned_off_for": 8,
             "depth_for": 3,
             "state_for": 12,
-            "spreading_for": 12,
+            "spreading_for": 20,
             "traffic_for": 12,
             "silence_hold": 150,
             "memory_gap": 30,
