@@ -18,6 +18,7 @@ _DEBIAN = {
     "promtool": ("prometheus", "promtool"),
     "alertmanager": ("prometheus-alertmanager", "prometheus-alertmanager"),
     "amtool": ("prometheus-alertmanager", "amtool"),
+    "victoria-metrics": ("victoria-metrics", "victoria-metrics"),
 }
 
 # Debian's Prometheus draws its pages with these. The server runs without them.

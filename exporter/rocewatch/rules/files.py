@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rocewatch.config.root import Config
-from rocewatch.rules import incidents, loss, monitoring, pauses, physical, rates, settings, storm, topology
+from rocewatch.rules import capacity, incidents, loss, monitoring, pauses, physical, rates, settings, storm, topology
 from rocewatch.rules.alert import Alert
 from rocewatch.rules.output import write_yaml
 from rocewatch.rules.promql import Record, Site
@@ -35,6 +35,7 @@ def write_rules(config: Config, folder: Path, timing: Timing = SHIPPED) -> list[
             group("pages", fast, storm.records(site), incidents.records(site), severity="page"),
             group("tickets", slow, settings.records(site), severity="ticket"),
         ],
+        "capacity.rules.yml": [group("capacity", timing.rollup_evaluation, capacity.records(site))],
     }
     heading = "Written by `rocewatch rules`. Change the configuration and run it again, rather than edit this file."
     return [write_yaml(folder / name, heading, {"groups": groups}) for name, groups in files.items()]

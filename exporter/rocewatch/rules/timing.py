@@ -23,6 +23,10 @@ class Timing:
     flap_window: float = 15 * MINUTE
     trend_window: float = DAY
 
+    rollup_period: float = HOUR
+    rollup_step: float = MINUTE
+    rollup_evaluation: float = 10 * MINUTE
+
     storm_for: float = 30
     # Long enough for the storm behind it, if there is one, to fire first.
     turned_off_for: float = 2 * MINUTE
@@ -60,6 +64,9 @@ class Timing:
             "depth_window": 20,
             "flap_window": 20,
             "trend_window": 8,
+            "rollup_period": 10,
+            "rollup_step": 2,
+            "rollup_evaluation": 5,
             "storm_for": 2,
             "turned_off_for": 8,
             "depth_for": 3,
