@@ -33,7 +33,7 @@ async def test_sawtooth_raises_the_six_alerts_in_the_right_places(watch, tmp_pat
         saved = tmp_path / "snapshots"
         for source in (
             [f"--prometheus={lab.stack.url('prometheus')}", "--window=30s", f"--save={saved}"],
-            exporters,
+            [*exporters, "--window=8s"],
             [f"--snapshots={saved}"],
         ):
             done = await asyncio.to_thread(rocewatch, "triage", "--json", *source)

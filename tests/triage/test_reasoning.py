@@ -1,8 +1,9 @@
 """Situations that the simulator's cases lack."""
 
-from rocewatch.triage.window import Series
+from rocewatch.triage.window import Series, Window
 from tests.triage.cases import END, by_triage, report_of, rows_of, series_of
 from tests.triage.large import large_rows
+from tests.triage.simulated import lab_window, report_on
 
 
 def changed(rows, device, port, **columns):
@@ -47,6 +48,24 @@ def test_a_busier_job_in_the_same_fabric_lowers_the_confidence_but_keeps_the_ori
     [incident] = report_of(series_of(rows)).incidents
     assert (incident.cause, str(incident.origin)) == ("incast", "leaf-1 100GE1/0/3")
     assert incident.confidence != "high"
+
+
+def test_a_nearly_full_port_with_a_burst_is_not_blamed_for_its_neighbours_pauses():
+    bursting = {"sent_bytes": 0.93 * 60 * 12.5e9, "ecn_marked_packets": 6e6, "queue_depth_bytes": 250_000}
+    rows = changed(rows_of("case-13"), "leaf-2", "100GE1/0/1", **bursting)
+    assert by_triage(rows) == [("slow-receiver", ("node-04", "npu1"))]
+
+
+def test_two_origins_on_a_switch_that_was_read_over_a_quieter_moment_than_its_hosts():
+    def quieter(series):
+        if series.labels.get("role") != "switch" or not series.name.endswith("_total") or "clock" in series.name:
+            return series
+        return series._replace(samples=[(time, value * 0.7) for time, value in series.samples[-2:]])
+
+    window = lab_window("sawtooth")
+    recent = [each._replace(samples=each.samples[-2:]) for each in window.series]
+    report = report_on(Window(window.end - 11, window.end, [quieter(each) for each in recent]))
+    assert {incident.cause for incident in report.incidents} == {"incast", "oversubscription"}
 
 
 def test_a_large_fabric_gives_each_planted_origin_once():

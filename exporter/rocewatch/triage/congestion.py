@@ -17,6 +17,8 @@ from rocewatch.triage.siblings import expected_speed
 # Loads closer than this are the same load: devices are not read at one instant.
 _SAME = 0.97
 _FEWEST_DEEP_SAMPLES = 3
+# Up to ECN Max, switches are usually set to mark a fifth of the packets or fewer.
+_HEAVY_MARKING = 0.2
 
 
 def main_priority(port: Port) -> int | None:
@@ -90,19 +92,14 @@ class Judge:
 
     def bottleneck(self, port: Port, pauses_feeders: bool) -> Bottleneck | None:
         """For a port that is not itself paused."""
-        limits, load, island = self._limits, port.load or 0, island_of(port)
-        busy = self._busy[island]
-        if load < limits.bottleneck_min_load_ratio:
+        load, busy = port.load or 0, self._busy[island_of(port)]
+        if load < self._limits.bottleneck_min_load_ratio:
             return None
-        marking, deep = self._is_marking(port), self._deep_samples(port)
         if not self.full(port):
-            # Another job may be busier. A queue that stands in poll after poll shows a full port by itself.
-            polls = len(port.queue(self._priority).depths)
-            standing = deep >= max(_FEWEST_DEEP_SAMPLES, limits.ecn_queue_full_polls_ratio * polls)
-            found = standing and marking and self._merges_senders(port, self._top_slowed_sender)
-            return Bottleneck(port, load) if found else None
-        at_line_rate = load >= _SAME
-        if pauses_feeders and (marking or deep):
+            return Bottleneck(port, load) if self._is_full_by_its_queue(port, pauses_feeders) else None
+        marking, queueing, at_line_rate = self._is_marking(port), self.is_queueing(port), load >= _SAME
+        # Bursts give a nearly full port some marks and depth too, while something else makes its switch pause.
+        if pauses_feeders and queueing and (load >= _SAME * busy or self._is_marking_heavily(port)):
             return Bottleneck(port, busy, certain=True)
         if marking and (at_line_rate or self._merges_senders(port, self._top_slowed_sender)):
             return Bottleneck(port, busy, certain=at_line_rate)
@@ -110,9 +107,24 @@ class Judge:
             return None
         if pauses_feeders and load >= _SAME * busy and self._may_queue_unseen(port):
             return Bottleneck(port, busy)
-        if (pauses_feeders or marking or deep or at_line_rate) and expected_speed(port, self._intent):
+        if (pauses_feeders or queueing or at_line_rate) and expected_speed(port, self._intent):
             return Bottleneck(port, busy, certain=at_line_rate or marking)
         return None
+
+    def _is_full_by_its_queue(self, port: Port, pauses_feeders: bool) -> bool:
+        """The fabric's busiest port misleads if it serves another job, or was read over a busier moment."""
+        if not self._is_marking(port) or not self._merges_senders(port, self._top_slowed_sender):
+            return False
+        queue = port.queue(self._priority)
+        standing = max(_FEWEST_DEEP_SAMPLES, self._limits.ecn_queue_full_polls_ratio * len(queue.depths))
+        if self._deep_samples(port) >= standing:
+            return True
+        busiest = max(each.load or 0 for each in port.device.ports.values())
+        overflowing = bool(queue.dropped) or self._is_marking_heavily(port)
+        return pauses_feeders and overflowing and (port.load or 0) >= self._limits.bottleneck_full_ratio * busiest
+
+    def _is_marking_heavily(self, port: Port) -> bool:
+        return (marked_ratio(port, self._priority) or 0) >= _HEAVY_MARKING
 
     def _may_queue_unseen(self, port: Port) -> bool:
         """With ECN late or off, and the depth read at an idle moment, a full port shows nothing but its load."""
