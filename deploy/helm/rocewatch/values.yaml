@@ -1,0 +1,81 @@
+image:
+  # No image is published: build the Dockerfile, and push it to your own registry.
+  repository: rocewatch
+  tag: ""  # default: the chart's appVersion
+  pullPolicy: IfNotPresent
+  pullSecrets: []  # names
+
+# The content of rocewatch.yml. It is stored in ConfigMaps, so it names secrets and never holds one.
+config:
+  prometheus:
+    url: http://prometheus-operated:9090  # the Operator's Service, if it is in this namespace
+
+# Put on every scraped series; the analyzer reads only the series that have them. For example {cluster: train-a}.
+clusterLabels: {}
+
+web:
+  # A Secret with web.yml, for --web.config.file on every daemon, and the certificates that it names by relative path.
+  secretName: ""
+
+node:
+  enabled: true
+  nodeSelector: {}  # default: workerselector=dls-worker-node, as for Huawei's npu-exporter
+  tolerations: [{operator: Exists}]
+  priorityClassName: ""
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 1Gi}
+  # Mounted read-only, at the same place. A pod does not start while one is missing.
+  hostPaths:
+    - {path: /usr/local/Ascend/driver, type: Directory}
+    - {path: /usr/local/dcmi, type: Directory}
+    - {path: /usr/local/bin/npu-smi, type: File}
+    - {path: /etc/localtime, type: File}
+  libraryPath: /usr/local/Ascend/driver/lib64/driver:/usr/local/Ascend/driver/lib64/common:/usr/local/Ascend/driver/lib64:/usr/local/dcmi
+
+# Runs when config has switches or switches_file.
+switch:
+  shards: 1
+  secretName: ""  # its keys appear as files beside the configuration, for password_file and key_file
+  knownHosts: ""  # --set-file: what `rocewatch trust-hosts` wrote
+  inventory: ""  # --set-file: the file that config.switches_file names
+  persistence:  # keeps the count of refused passwords when a pod is replaced
+    enabled: false
+    storageClassName: ""
+  nodeSelector: {}
+  tolerations: []
+  priorityClassName: ""
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 1Gi}
+
+analyzer:
+  enabled: true
+  secretName: ""  # its keys appear as files beside the configuration, for config.prometheus
+  extraArgs: []  # for example [--interval=1m]
+  nodeSelector: {}
+  tolerations: []
+  priorityClassName: ""
+  resources:
+    requests: {cpu: 250m, memory: 256Mi}
+    limits: {memory: 2Gi}
+
+# PodMonitors and a ScrapeConfig, for the Prometheus Operator.
+scrape:
+  enabled: true
+  labels: {}  # what your Prometheus selects them by, for example {release: kube-prometheus-stack}
+  interval: 15s
+  # To match web.yml. Both are in the Operator's format; a tlsConfig turns HTTPS on.
+  tlsConfig: {}
+  basicAuth: {}
+
+rules:
+  enabled: true
+  labels: {}
+  # In place of the default rules: --set-file rules.files.NAME=NAME.rules.yml for each file of `rocewatch rules`.
+  files: {}
+
+dashboards:
+  enabled: true
+  labels: {grafana_dashboard: "1"}  # what Grafana's sidecar selects them by
+  annotations: {}
