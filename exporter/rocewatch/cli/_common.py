@@ -32,6 +32,16 @@ def config_option(required: bool = False) -> Callable[[Callback], Callback]:
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
+web_config_option = click.option(
+    "--web.config.file",
+    "web_path",
+    metavar="FILE",
+    # Prometheus's own exporters take an empty value for none, and so do the unit files that start them.
+    callback=lambda ctx, param, text: Path(text) if text else None,
+    help="TLS and authentication, in the format of Prometheus's exporters.",
+)
+
+
 def listen_option(port: int) -> Callable[[Callback], Callback]:
     return click.option(
         "--listen",

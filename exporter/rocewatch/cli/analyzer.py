@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rocewatch.cli._common import config_option, listen_option
+from rocewatch.cli._common import config_option, listen_option, web_config_option
 from rocewatch.cli._sources import checked, overridden, prometheus_option, seconds, selector_option
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 @prometheus_option
 @selector_option
 @listen_option(14793)
+@web_config_option
 @click.option(
     "--interval",
     default="30s",
@@ -36,6 +37,7 @@ def command(
     url: str | None,
     selector: list[tuple[str, str]],
     listen: "Address",
+    web_path: Path | None,
     interval: float,
     window: float,
     config_path: Path | None,
@@ -45,5 +47,6 @@ def command(
     from rocewatch.config.root import load_config
     from rocewatch.exporters.daemon import Daemon
 
-    service = AnalyzerService(load_config(config_path), interval, window, lambda each: overridden(each, url, selector))
-    asyncio.run(Daemon(service, config_path).serve(listen))
+    config = load_config(config_path)
+    service = AnalyzerService(config, interval, window, lambda each: overridden(each, url, selector))
+    asyncio.run(Daemon(service, config, config_path, web_path).serve(listen))

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @json_option
 @click.pass_context
 def command(ctx: click.Context, file: Path | None, config_path: Path | None, connect: bool, as_json: bool) -> None:
-    """Validate a configuration file.
+    """Validate a configuration file, and its switches_file.
 
     The exit status is 2 if it is invalid, and 1 if a login failed.
     """
@@ -32,9 +32,10 @@ def command(ctx: click.Context, file: Path | None, config_path: Path | None, con
     path = file or config_path
     if path is None or (file and config_path):
         raise click.UsageError("give one file, as FILE or with --config")
-    report: dict[str, Any] = {"schema": 1, "valid": True, "errors": [], "warnings": [], "logins": []}
+    report: dict[str, Any] = {"schema": 1, "valid": True, "errors": [], "warnings": [], "switches": [], "logins": []}
     try:
         config = load_config(path)
+        report["switches"] = [_described(switch) for switch in config.inventory]
     except ConfigError as error:
         if not as_json:
             raise
@@ -43,7 +44,7 @@ def command(ctx: click.Context, file: Path | None, config_path: Path | None, con
     if config.inventory:
         from rocewatch.transport.ssh.login import unreadable_secrets
 
-        report["warnings"] = unreadable_secrets(config, config.inventory)
+        report["warnings"] = config.inventory_warnings + unreadable_secrets(config, config.inventory)
         if connect:
             report["logins"] = asyncio.run(_log_in(config, path))
     if as_json:
@@ -53,10 +54,14 @@ def command(ctx: click.Context, file: Path | None, config_path: Path | None, con
     ctx.exit(Exit.OK if all(login["ok"] for login in report["logins"]) else Exit.FOUND)
 
 
+def _described(switch: Switch) -> dict[str, Any]:
+    return {key: getattr(switch, key) for key in ("name", "address", "port", "platform", "credential")}
+
+
 def _print(path: Path, switches: int, report: dict[str, Any]) -> None:
     click.echo(f"{path}: valid, {switches} switch{'' if switches == 1 else 'es'}")
     for warning in report["warnings"]:
-        click.echo(f"warning: {printable(warning)}", err=True)
+        click.echo(f"warning: {printable(warning, 2000)}", err=True)
     for login in report["logins"]:
         detail = f": {printable(login['message'], 600)}" if login["message"] else ""
         click.echo(f"{login['switch']}: {login['reason'] or 'ok'}{detail}")

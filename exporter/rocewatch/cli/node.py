@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rocewatch.cli._common import Exit, config_option, listen_option
+from rocewatch.cli._common import Exit, config_option, listen_option, web_config_option
 
 if TYPE_CHECKING:
     from rocewatch.exporters.daemon import Address
@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 @click.command()
 @config_option()
 @listen_option(14791)
+@web_config_option
 @click.option("--once", is_flag=True, help="Poll once, print the metrics and exit.")
 @click.pass_context
-def command(ctx: click.Context, config_path: Path | None, listen: Address, once: bool) -> None:
+def command(ctx: click.Context, config_path: Path | None, listen: Address, web_path: Path | None, once: bool) -> None:
     """Export the RoCE counters and settings of this host's NPUs.
 
     With --once the exit status is 1 if an NPU could not be read at all, and 3 if none could.
@@ -28,9 +29,10 @@ def command(ctx: click.Context, config_path: Path | None, listen: Address, once:
     from rocewatch.exporters.daemon import Daemon
     from rocewatch.exporters.node import NodeExporter
 
-    exporter = NodeExporter(load_config(config_path))
+    config = load_config(config_path)
+    exporter = NodeExporter(config)
     if not once:
-        asyncio.run(Daemon(exporter, config_path).serve(listen))
+        asyncio.run(Daemon(exporter, config, config_path, web_path).serve(listen))
         return
 
     async def poll() -> None:

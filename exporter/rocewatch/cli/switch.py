@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rocewatch.cli._common import Exit, config_option, listen_option
+from rocewatch.cli._common import Exit, config_option, listen_option, web_config_option
 
 if TYPE_CHECKING:
     from rocewatch.exporters.daemon import Address
@@ -21,10 +21,13 @@ def _shard(ctx: click.Context, param: click.Parameter, text: str) -> tuple[int, 
 @click.command()
 @config_option(required=True)
 @listen_option(14792)
+@web_config_option
 @click.option("--once", is_flag=True, help="Poll once, print the metrics and exit.")
 @click.option("--shard", default="0/1", metavar="I/N", callback=_shard, help="Take share I of N; I counts from 0.")
 @click.pass_context
-def command(ctx: click.Context, config_path: Path, listen: "Address", once: bool, shard: tuple[int, int]) -> None:
+def command(
+    ctx: click.Context, config_path: Path, listen: "Address", web_path: Path | None, once: bool, shard: tuple[int, int]
+) -> None:
     """Export the switches' counters, read over SSH.
 
     With --once the exit status is 1 if a switch could not be read, and 3 if none could.
@@ -34,9 +37,10 @@ def command(ctx: click.Context, config_path: Path, listen: "Address", once: bool
     from rocewatch.exporters.switch import Shard, SwitchService
     from rocewatch.transport.ssh.connector import Connector
 
-    service = SwitchService(load_config(config_path), Connector(config_path), Shard(*shard))
+    config = load_config(config_path)
+    service = SwitchService(config, Connector(config_path), Shard(*shard))
     if not once:
-        asyncio.run(Daemon(service, config_path).serve(listen))
+        asyncio.run(Daemon(service, config, config_path, web_path).serve(listen))
         return
     click.echo(asyncio.run(service.once()), nl=False)
     reached = [poller.up for poller in service.pollers]

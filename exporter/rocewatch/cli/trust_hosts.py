@@ -31,6 +31,8 @@ def command(ctx: click.Context, config_path: Path, yes: bool) -> None:
     config = load_config(config_path)
     if not config.inventory:
         raise ConfigError(f"{config_path}: lists no switches")
+    for warning in config.inventory_warnings:
+        click.echo(f"warning: {warning}", err=True)
     switches = [(switch.name, Endpoint.of(switch, config)) for switch in config.inventory]
     jumps = {(str(jump), jump.known_hosts): ("jump host", jump) for _, each in switches if (jump := each.jump)}
     # Jump hosts come first: nothing behind one can be seen until it is trusted.

@@ -1,6 +1,9 @@
 """Read a YAML file into a model, with errors that give the file and the line."""
 
+import contextlib
 import difflib
+import json
+import re
 import typing
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,35 +20,60 @@ from rocewatch.text import decode, printable
 MAX_BYTES = 16 * 2**20
 MAX_NODES = 1_000_000
 MAX_DEPTH = 20
-_MAX_ERRORS = 20
+MAX_ERRORS = 20
 _MERGE = "tag:yaml.org,2002:merge"
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             raw = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise ConfigError(f"{path}: cannot read it: {error.strerror}") from None
+    except ValueError:
+        raise ConfigError(f"{printable(str(path))}: not a file's name") from None
     if len(raw) > MAX_BYTES:
         raise ConfigError(f"{path}: larger than {MAX_BYTES // 2**20} MiB")
+    return raw
+
+
+def read_text(path: Path) -> str:
+    raw = read_bytes(path)
+    if raw[:2].count(0) == 1:
+        return raw.decode("utf-16-le" if raw[0] else "utf-16-be", errors="replace")
     return decode(raw)
+
+
+def _tabs_out_of_json(text: str) -> str:
+    """JSON may be indented with tabs, and YAML may not."""
+    with contextlib.suppress(ValueError):
+        json.loads(text)
+        return text.replace("\t", " ")
+    return text
+
+
+def _hint(text: str) -> str:
+    """Text pasted from a web page or a chat looks right, and is not."""
+    found = re.search("(?m)(?:^ *|:)[\u00a0\u3000]", text)
+    line = text.count("\n", 0, found.start()) + 1 if found else None
+    return f"; line {line} has a no-break or full-width space where a plain one belongs" if found else ""
 
 
 class Document:
     """A YAML or JSON file whose scalars stay text until a model types them: `010` and `no` can be names."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, text: str | None = None) -> None:
         self.path = path
         self._lines: dict[Location, int] = {}
+        text = text or read_text(path)
         try:
-            root = yaml.compose(read_text(path), yaml.SafeLoader)
+            root = yaml.compose(_tabs_out_of_json(text), yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
             # PyYAML's own text quotes the line, which may hold a secret.
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise ConfigError(f"{path}:{line}: not valid YAML: {printable(error.problem or '')}") from None
+            raise ConfigError(f"{path}:{line}: not valid YAML: {printable(error.problem or '')}{_hint(text)}") from None
         except yaml.YAMLError:
             raise ConfigError(f"{path}: not valid YAML: it holds control characters") from None
         except RecursionError:
@@ -65,7 +93,7 @@ class Document:
         try:
             return model.model_validate({} if self.data is None else self.data, context={"folder": self.path.parent})
         except ValidationError as error:
-            problems = [explain(model, details) for details in error.errors()[:_MAX_ERRORS]]
+            problems = [explain(model, details) for details in error.errors()[:MAX_ERRORS]]
             raise ConfigError("\n".join(f"{self.place(at)}: {text}" for at, text in problems)) from None
 
     def _build(self, node: yaml.Node, at: Location) -> Any:

@@ -1,4 +1,4 @@
-"""The `prometheus` section: where to query, and how to log in."""
+"""The `prometheus` and `exporters` sections: where to query, and how to log in."""
 
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -35,12 +35,9 @@ def base_url(text: str) -> str:
     return url.rstrip("/")
 
 
-class PrometheusConfig(Section):
+class ClientConfig(Section):
     """Secrets are read at each connection, so a token that rotates needs no reload."""
 
-    url: Annotated[str, AfterValidator(base_url)] | None = Field(default=None, repr=False)
-    selector: dict[Annotated[str, AfterValidator(label_name)], str] = Field(default_factory=dict)
-    timeout: Duration = 30
     ca_file: FilePath | None = None
     cert_file: FilePath | None = None
     key_file: FilePath | None = None
@@ -51,7 +48,7 @@ class PrometheusConfig(Section):
     password_file: FilePath | None = None
 
     @model_validator(mode="after")
-    def _one_login(self) -> "PrometheusConfig":
+    def _one_login(self) -> "ClientConfig":
         secrets = ("bearer_token_env", "bearer_token_file", "password_env", "password_file")
         given = [key for key in secrets if getattr(self, key)]
         if len(given) > 1:
@@ -61,3 +58,9 @@ class PrometheusConfig(Section):
         if self.key_file and not self.cert_file:
             raise Misplaced("goes only with cert_file", "key_file")
         return self
+
+
+class PrometheusConfig(ClientConfig):
+    url: Annotated[str, AfterValidator(base_url)] | None = Field(default=None, repr=False)
+    selector: dict[Annotated[str, AfterValidator(label_name)], str] = Field(default_factory=dict)
+    timeout: Duration = 30

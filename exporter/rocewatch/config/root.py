@@ -6,9 +6,10 @@ from rocewatch.config.alerting import Alerting
 from rocewatch.config.document import Document
 from rocewatch.config.fabric import Intent
 from rocewatch.config.node import NodeConfig
-from rocewatch.config.prometheus import PrometheusConfig
+from rocewatch.config.prometheus import ClientConfig, PrometheusConfig
 from rocewatch.config.switches import SwitchSections
 from rocewatch.config.thresholds import Thresholds
+from rocewatch.errors import ConfigError
 
 
 class Config(SwitchSections):
@@ -17,7 +18,13 @@ class Config(SwitchSections):
     alerting: Alerting = Alerting()
     node: NodeConfig = NodeConfig()
     prometheus: PrometheusConfig = PrometheusConfig()
+    exporters: ClientConfig = ClientConfig()
 
 
-def load_config(path: Path | None) -> Config:
-    return Config() if path is None else Document(path).validate(Config)
+def load_config(path: Path | None, may_be_empty: bool = True) -> Config:
+    if path is None:
+        return Config()
+    document = Document(path)
+    if document.data is None and not may_be_empty:
+        raise ConfigError(f"{path}: the file is empty; to go back to the defaults, write {{}} in it")
+    return document.validate(Config)

@@ -1,16 +1,24 @@
-"""The keys that describe switches: `credentials`, `switch_defaults` and `switches`."""
+"""The keys that describe switches: `credentials`, `switch_defaults`, `switches` and `switches_file`."""
 
 import ipaddress
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PrivateAttr, ValidationError, ValidationInfo, model_validator
 
+from rocewatch.config.document import MAX_ERRORS, explain
+from rocewatch.config.inventory_columns import folded
 from rocewatch.config.types import Duration, FilePath, Misplaced, Section
+from rocewatch.errors import ConfigError
 from rocewatch.platforms import load_platform, platform_names
 from rocewatch.text import printable
+
+if TYPE_CHECKING:
+    from rocewatch.config.inventory import InventoryFile
+
+_PLATFORM_ALIASES = dict.fromkeys(("vrp", "vrp8", "vrpv8", "ce", "yunshan", "yunshanos"), "cloudengine")
 
 
 def _address(text: str) -> str:
@@ -19,16 +27,24 @@ def _address(text: str) -> str:
     except ValueError:
         if not re.fullmatch(r"(?:\w[\w-]{0,62}\.)*\w[\w-]{0,62}\.?", text, re.ASCII) or len(text) > 254:
             raise ValueError("expected a host name or an IP address, with no port") from None
+        if re.fullmatch(r"[\d.]+", text):
+            # The resolver would read 192.0.2 as 192.0.0.2, and 010 as 8.
+            raise ValueError("expected four numbers from 0 to 255, with no leading zeros") from None
         return text.lower()
 
 
 def _name(text: str) -> str:
     if not text or text != text.strip() or not text.isprintable():
         raise ValueError("expected printable text with no space at either end")
+    if "\N{REPLACEMENT CHARACTER}" in text:
+        raise ValueError("holds bytes of an unknown encoding; save the file as UTF-8")
     return text
 
 
-def _switch_platform(name: str) -> str:
+@cache
+def _switch_platform(text: str) -> str:
+    name = folded(text).removeprefix("huawei")
+    name = _PLATFORM_ALIASES.get(name, name)
     if name not in platform_names() or load_platform(name).role != "switch":
         known = (each for each in platform_names() if load_platform(each).role == "switch")
         raise ValueError(f"expected one of: {', '.join(known)}")
@@ -86,28 +102,63 @@ class SwitchSections(Section):
     credentials: dict[str, Credential] = Field(default_factory=dict)
     switch_defaults: SwitchDefaults = SwitchDefaults()
     switches: tuple[Switch, ...] = ()
+    switches_file: FilePath | None = None
+    _folder: Path = PrivateAttr(default=Path())
+
+    @cached_property
+    def inventory_file(self) -> "InventoryFile | None":
+        """Read at first use, so that a command with no use for switches does not need it. Raises ConfigError."""
+        from rocewatch.config.inventory import InventoryFile
+
+        return InventoryFile(self.switches_file) if self.switches_file else None
 
     @cached_property
     def inventory(self) -> tuple[Switch, ...]:
-        """`switches`, with `switch_defaults` filled in."""
-        defaults = {key: getattr(self.switch_defaults, key) for key in self.switch_defaults.model_fields_set}
-        return tuple(
-            switch.model_copy(update={key: defaults[key] for key in defaults.keys() - switch.model_fields_set})
-            for switch in self.switches
-        )
+        """`switches` and those of `switches_file`, with `switch_defaults` filled in. Raises ConfigError."""
+        switches = [self._completed(switch) for switch in self.switches]
+        places = {switch.name: f"switches[{index}]" for index, switch in enumerate(switches)}
+        problems = []
+        for place, values in self.inventory_file.records if self.inventory_file else ():
+            own = {key: values[key] for key in values if key != "status"} if isinstance(values, dict) else values
+            try:
+                switch = self._completed(Switch.model_validate(own, context={"folder": self._folder}))
+            except ValidationError as error:
+                problems += [f"{place}: {explain(Switch, details)[1]}" for details in error.errors()]
+            except Misplaced as error:
+                problems.append(f"{place}: {'.'.join(map(str, error.at))}: {error}")
+            else:
+                if switch.name in places:
+                    problems.append(f"{place}: name: '{switch.name}' is also the name at {places[switch.name]}")
+                places.setdefault(switch.name, place)
+                switches.append(switch)
+        if problems:
+            more = [f"and {len(problems) - MAX_ERRORS} more"] if len(problems) > MAX_ERRORS else []
+            raise ConfigError("\n".join(problems[:MAX_ERRORS] + more))
+        return tuple(switches)
+
+    @property
+    def inventory_warnings(self) -> list[str]:
+        return self.inventory_file.warnings if self.inventory_file else []
 
     @model_validator(mode="after")
-    def _consistent(self) -> "SwitchSections":
+    def _consistent(self, info: ValidationInfo) -> "SwitchSections":
+        self._folder = (info.context or {}).get("folder", Path())
         self._check_credentials(self.switch_defaults, "switch_defaults")
         names: dict[str, int] = {}
-        for index, switch in enumerate(self.inventory):
-            for key in ("platform", "credential"):
-                if not getattr(switch, key):
-                    raise Misplaced("is required, here or in switch_defaults", "switches", index, key)
-            self._check_credentials(switch, "switches", index)
+        for index, switch in enumerate(self.switches):
+            self._completed(switch, "switches", index)
             if (first := names.setdefault(switch.name, index)) != index:
                 raise Misplaced(f"'{switch.name}' is also the name of switches[{first}]", "switches", index, "name")
         return self
+
+    def _completed(self, given: Switch, *at: str | int) -> Switch:
+        inherited = self.switch_defaults.model_fields_set - given.model_fields_set
+        switch = given.model_copy(update={key: getattr(self.switch_defaults, key) for key in inherited})
+        for key in ("platform", "credential"):
+            if not getattr(switch, key):
+                raise Misplaced("is required, here or in switch_defaults", *at, key)
+        self._check_credentials(switch, *at)
+        return switch
 
     def _check_credentials(self, switch: SwitchDefaults, *at: str | int) -> None:
         for user, within in ((switch, ()), (switch.jump_host, ("jump_host",))):

@@ -5,7 +5,7 @@ import contextlib
 import logging
 import os
 import signal
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -14,6 +14,7 @@ from aiohttp import web
 from rocewatch import __version__
 from rocewatch.config.root import Config, load_config
 from rocewatch.errors import RocewatchError
+from rocewatch.exporters.web_server import WebServer
 from rocewatch.metrics import health
 from rocewatch.metrics.exposition import CONTENT_TYPE, render
 
@@ -44,52 +45,55 @@ class Service(Protocol):
 
 
 class Daemon:
-    def __init__(self, service: Service, config_path: Path | None) -> None:
+    def __init__(self, service: Service, config: Config, config_path: Path | None, web_path: Path | None) -> None:
         self._service = service
+        self._config = config
         self._config_path = config_path
         self._reloaded = True
+        self._server = WebServer(self._application(), web_path)
 
     async def serve(self, listen: Address) -> None:
         """Serve until SIGTERM or SIGINT. SIGHUP reloads."""
         loop = asyncio.get_running_loop()
-        runner = web.AppRunner(self.application(), access_log=None, shutdown_timeout=1)
-        await runner.setup()
-        try:
-            await self._listen(runner, listen)
+        async with self.listening(listen):
             work = asyncio.create_task(self._service.run())
             loop.add_signal_handler(signal.SIGHUP, self.reload)
             for stop in (signal.SIGTERM, signal.SIGINT):
                 loop.add_signal_handler(stop, work.cancel)
             with contextlib.suppress(asyncio.CancelledError):
                 await work
-        finally:
-            await runner.cleanup()
+
+    @contextlib.asynccontextmanager
+    async def listening(self, listen: Address) -> AsyncIterator[int]:
+        async with contextlib.AsyncExitStack() as stack:
+            try:
+                port = await stack.enter_async_context(self._server.listening(*listen))
+            except OSError as error:
+                cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+                raise RocewatchError(f"cannot listen on {listen.host}:{listen.port}: {cause}") from None
+            secure = " with TLS" if self._server.refresh() else ""
+            log.info("rocewatch %s listening on %s:%d%s", self._service.component, listen.host, port, secure)
+            yield port
 
     def reload(self) -> None:
+        self._server.refresh()
         try:
-            self._service.reload(load_config(self._config_path))
+            config = load_config(self._config_path, may_be_empty=not self._config.model_fields_set)
+            self._service.reload(config)
         except RocewatchError as error:
             self._reloaded = False
             log.error("reload refused, the old configuration stays: %s", error)
         else:
-            self._reloaded = True
+            self._config, self._reloaded = config, True
             log.info("configuration reloaded")
 
-    def application(self) -> web.Application:
+    def _application(self) -> web.Application:
         application = web.Application()
         application.add_routes([web.get("/metrics", self._metrics), web.get("/-/healthy", self._healthy)])
         application.add_routes([web.get("/-/ready", self._ready), *self._service.routes()])
         if not any(resource.canonical == "/" for resource in application.router.resources()):
             application.add_routes([web.get("/", self._index)])
         return application
-
-    async def _listen(self, runner: web.AppRunner, listen: Address) -> None:
-        try:
-            await web.TCPSite(runner, listen.host or None, listen.port).start()
-        except OSError as error:
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-            raise RocewatchError(f"cannot listen on {listen.host}:{listen.port}: {cause}") from None
-        log.info("rocewatch %s listening on %s:%d", self._service.component, listen.host, runner.addresses[0][1])
 
     async def _metrics(self, request: web.Request) -> web.Response:
         page = self._service.metrics(request)
@@ -98,7 +102,9 @@ class Daemon:
             page += render(
                 [
                     health.BUILD_INFO.of(1, component=component, version=__version__),
-                    health.CONFIG_RELOAD_SUCCESS.of(self._reloaded, component=component),
+                    health.CONFIG_RELOAD_SUCCESS.of(
+                        self._reloaded and self._server.settings_current, component=component
+                    ),
                 ]
             )
         return web.Response(body=page, headers={"Content-Type": CONTENT_TYPE})

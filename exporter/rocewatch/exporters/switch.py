@@ -43,6 +43,7 @@ class SwitchService:
         self._pollers: dict[str, SwitchPoller] = {}
         self._changed = asyncio.Event()
         self._was_ready = False
+        self._config = Config()
         self.reload(config)
 
     @property
@@ -53,9 +54,19 @@ class SwitchService:
         """A switch whose settings are the same keeps its session and its page."""
         if not config.inventory:
             raise ConfigError("the configuration lists no switches")
+        old, new = self._config.inventory_file, config.inventory_file
+        if old and new and new.looks_cut_from(old):
+            whole = {entry.values["name"]: entry.values for entry in new.records}
+            if any(whole.get(entry.values["name"]) != entry.values for entry in old.records):
+                raise ConfigError(f"{new.path}: it looks half-written; if it is whole, end its last line")
         mine = tuple(switch for switch in config.inventory if self._shard.owns(switch.name))
         if problems := unreadable_secrets(config, mine):
             raise ConfigError("\n".join(problems))
+        for warning in config.inventory_warnings:
+            log.warning("%s", warning)
+        if gone := self._pollers.keys() - {switch.name for switch in mine}:
+            log.warning("no longer listed, so no longer polled: %s", ", ".join(sorted(gone)))
+        self._config = config
         self._pollers = {switch.name: self._poller(switch, config) for switch in mine}
         self._changed.set()
 
@@ -108,9 +119,11 @@ class SwitchService:
         return [web.get("/targets", self._targets)]
 
     async def _targets(self, request: web.Request) -> web.Response:
+        # Plain HTTP names no scheme: a proxy in front may add TLS, and then the job's own scheme is right.
+        scheme = {"__scheme__": "https"} if request.secure else {}
         return web.json_response(
             [
-                {"targets": [request.host], "labels": {"__param_target": name, "instance": name}}
+                {"targets": [request.host], "labels": {"__param_target": name, "instance": name, **scheme}}
                 for name in self._pollers
             ]
         )

@@ -10,14 +10,16 @@ from urllib.parse import urlencode, urlsplit
 
 import aiohttp
 
+from rocewatch.config.prometheus import ClientConfig, PrometheusConfig
 from rocewatch.config.root import Config
-from rocewatch.errors import RocewatchError
+from rocewatch.errors import ConfigError, RocewatchError
 from rocewatch.metrics import health, link
 from rocewatch.metrics.exposition import render
 from rocewatch.metrics.switch import SWITCH_TARGETS
 from rocewatch.sources.pages import Identity, Pages
 from rocewatch.text import printable
 from rocewatch.transport.http import Unreachable, request, shown
+from rocewatch.transport.prometheus import connection_settings
 from rocewatch.triage.window import Window
 
 log = logging.getLogger(__name__)
@@ -27,6 +29,10 @@ _TIMEOUT = 10
 _PATIENCE = 90
 _WITHOUT_CLOCKS = 10
 _CONCURRENT_REQUESTS = 64
+_HINTS = {
+    401: ": it wants a login, or refused this one; see the exporters section of the configuration",
+    403: ": it refused this client certificate",
+}
 # Other collectors may run only every few minutes.
 _AWAITED = {metric.collector for metric in (link.PFC_RECEIVED_FRAMES, link.PFC_PAUSED_SECONDS, link.PORT_SENT_BYTES)}
 
@@ -46,7 +52,7 @@ class _Target:
 async def sample_exporters(urls: Sequence[str], config: Config, seconds: float | None = None) -> Window:
     """Sample for `seconds` at least, and until every device has been read anew."""
     pages = Pages()
-    async with aiohttp.ClientSession() as session:
+    async with _session(config.exporters) as session:
         sampler = _Sampler(session, pages)
         targets = [
             each for found in await asyncio.gather(*map(sampler.discover, dict.fromkeys(urls))) for each in found
@@ -72,6 +78,15 @@ async def sample_exporters(urls: Sequence[str], config: Config, seconds: float |
         if target.page is None:
             pages.add(render([health.DEVICE_UP.of(0)], {"device": target.name}), end, target.name)
     return pages.window(origin, end, config)
+
+
+def _session(client: ClientConfig) -> aiohttp.ClientSession:
+    """A login in an exporter's URL takes the place of the section's."""
+    try:
+        _, headers, tls = connection_settings(PrometheusConfig.model_construct(url="https://", **dict(client)))
+    except ConfigError as error:
+        raise ConfigError(f"exporters:{str(error).removeprefix('prometheus:')}") from None
+    return aiohttp.ClientSession(headers=headers, connector=aiohttp.TCPConnector(ssl=tls))
 
 
 class _Sampler:
@@ -125,5 +140,5 @@ class _Sampler:
         async with self._slots:
             status, body = await request(self._session, url, _TIMEOUT)
         if status != 200:
-            raise Unreachable(f"{shown(url)}: HTTP {status}")
+            raise Unreachable(f"{shown(url)}: HTTP {status}{_HINTS.get(status, '')}")
         return body

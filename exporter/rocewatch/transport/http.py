@@ -64,6 +64,9 @@ async def request(
         cause = f"TLS failed: {error.os_error}"
     except aiohttp.ClientOSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 1 else str(error.strerror)
+    except aiohttp.ServerDisconnectedError:
+        wanted = "a client certificate" if url.startswith("https:") else "https"
+        cause = f"the answer was cut short, or never began; the server may want {wanted}"
     except aiohttp.ClientError as error:
         cause = f"the answer was cut short, or is not HTTP ({type(error).__name__})"
     raise Unreachable(f"{shown(url)}: {printable(cause)}")
