@@ -50,7 +50,8 @@ class Daemon:
         self._config = config
         self._config_path = config_path
         self._reloaded = True
-        self._server = WebServer(self._application(), web_path)
+        # The node exporter takes its memory from a training host, and a TLS connection costs about 100 KB.
+        self._server = WebServer(self._application(), web_path, frugal=service.component == "node" and bool(web_path))
 
     async def serve(self, listen: Address) -> None:
         """Serve until SIGTERM or SIGINT. SIGHUP reloads."""

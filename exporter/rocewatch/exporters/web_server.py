@@ -20,6 +20,7 @@ from aiohttp.typedefs import Handler
 log = logging.getLogger(__name__)
 
 MAX_CONNECTIONS = 256
+_FRUGAL_CONNECTIONS = 48
 FIRST_REQUEST_SECONDS = 10.0
 NEXT_REQUEST_SECONDS = 100.0
 _RESET_ON_CLOSE = struct.pack("ii", 1, 0)
@@ -35,15 +36,15 @@ _http_log.addFilter(lambda record: not (record.exc_info and isinstance(record.ex
 @dataclass
 class _Connection:
     socket: socket.socket
-    context: ssl.SSLContext | None
     deadline: asyncio.TimerHandle
     active_at: float
     served: bool = False
+    context: ssl.SSLContext | None = None
 
 
 class WebServer:
-    def __init__(self, application: web.Application, config_path: Path | None) -> None:
-        """Raises ConfigError if the web configuration cannot be used."""
+    def __init__(self, application: web.Application, config_path: Path | None, frugal: bool) -> None:
+        """Raises ConfigError if the web configuration cannot be used. `frugal` allows fewer connections."""
         self._settings = None
         if config_path:
             from rocewatch.exporters.web_access import Access
@@ -56,7 +57,8 @@ class WebServer:
         self._connections: dict[object, _Connection] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-        self._limit = min(MAX_CONNECTIONS, descriptors // 4) if descriptors > 0 else MAX_CONNECTIONS
+        most = _FRUGAL_CONNECTIONS if frugal else MAX_CONNECTIONS
+        self._limit = min(most, descriptors // 4) if descriptors > 0 else most
 
     @property
     def settings_current(self) -> bool:
@@ -109,7 +111,7 @@ class WebServer:
             self._make_room()
             protocol = server()
             deadline = loop.call_later(FIRST_REQUEST_SECONDS, self._cut, protocol)
-            self._connections[protocol] = connection = _Connection(client, self.refresh(), deadline, time.monotonic())
+            self._connections[protocol] = connection = _Connection(client, deadline, time.monotonic())
             task = asyncio.create_task(self._open(connection, protocol))
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
@@ -118,6 +120,20 @@ class WebServer:
 
     async def _open(self, connection: _Connection, protocol: web.RequestHandler) -> None:
         loop = asyncio.get_running_loop()
+        # TLS costs memory, which a client that says nothing does not get.
+        spoke, descriptor = asyncio.Event(), connection.socket.fileno()
+        loop.add_reader(descriptor, spoke.set)
+        try:
+            await spoke.wait()
+        except asyncio.CancelledError:
+            loop.remove_reader(descriptor)
+            connection.socket.close()
+            raise
+        loop.remove_reader(descriptor)
+        if protocol not in self._connections:
+            connection.socket.close()
+            return
+        connection.context = self.refresh()
         with contextlib.suppress(OSError):
             await loop.connect_accepted_socket(lambda: protocol, connection.socket, ssl=connection.context)
 
