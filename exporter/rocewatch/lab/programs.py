@@ -19,6 +19,8 @@ _DEBIAN = {
     "alertmanager": ("prometheus-alertmanager", "prometheus-alertmanager"),
     "amtool": ("prometheus-alertmanager", "amtool"),
     "victoria-metrics": ("victoria-metrics", "victoria-metrics"),
+    "vmagent": ("victoria-metrics", "vmagent"),
+    "vmauth": ("victoria-metrics", "vmauth"),
 }
 
 # Debian's Prometheus draws its pages with these. The server runs without them.
@@ -52,10 +54,10 @@ def find(program: str) -> Path:
             _unpack(package, root)
         except (OSError, subprocess.SubprocessError) as error:
             cause = (getattr(error, "stderr", None) or str(error)).strip().splitlines()[-1]
+            source = "its makers" if package == "victoria-metrics" else "https://prometheus.io/download/"
             raise MissingProgram(
                 f"{program} is not on PATH, and Debian's package {package} could not be unpacked ({cause}). "
-                f"Install {program} with your package manager or from https://prometheus.io/download/, "
-                "and put it on PATH."
+                f"Install {program} with your package manager or from {source}, and put it on PATH."
             ) from None
     return root / "usr" / "bin" / debian_name
 

@@ -1,0 +1,112 @@
+from __future__ import annotations
+
+import asyncio
+import json
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rocewatch.cli._common import Exit, config_option, json_option
+from rocewatch.cli._sources import checked, overridden, prometheus_option, selector_option
+from rocewatch.errors import RocewatchError
+
+if TYPE_CHECKING:
+    from rocewatch.capacity.model import Report
+    from rocewatch.capacity.survey import Question
+    from rocewatch.config.root import Config
+
+_EXITS = {"healthy": Exit.OK, "found": Exit.FOUND, "too-little-data": Exit.TOO_LITTLE_DATA}
+
+
+def _end(text: str) -> float:
+    from rocewatch.sources.moment import parse_moment
+
+    return parse_moment(text, time.time())
+
+
+def _days(text: str) -> int:
+    from rocewatch.config.types import parse_duration
+
+    days = parse_duration(text) / 86400
+    if not (days.is_integer() and 14 <= days <= 1100):
+        raise ValueError("expected whole days from 14d to 1100d, such as 90d or 26w")
+    return int(days)
+
+
+def _share(text: str) -> float:
+    number = text.removesuffix("%")
+    if number == text or not number.replace(".", "", 1).isdecimal() or not 0 < float(number) <= 100:
+        raise ValueError("expected a share of the link's speed, such as 80%")
+    return float(number) / 100
+
+
+@click.command()
+@prometheus_option
+@click.option("--at", metavar="TIME", callback=checked(_end), help="The end: Unix seconds, RFC 3339 or -30d.")
+@click.option(
+    "--range", "days", metavar="DURATION", default="90d", callback=checked(_days), help="History to read [90d]."
+)
+@click.option(
+    "--limit", metavar="PERCENT", default="80%", callback=checked(_share), help="The p95 load of a full link [80%]."
+)
+@click.option("--top", metavar="N", type=click.IntRange(1, 1000), default=10, help="Links to list by each figure [10].")
+@selector_option
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
+@click.option("--html", metavar="FILE", type=click.Path(path_type=Path), help="Also write a page with charts.")
+@config_option()
+@click.pass_context
+def command(
+    ctx: click.Context,
+    url: str | None,
+    at: float | None,
+    days: int,
+    limit: float,
+    top: int,
+    selector: list[tuple[str, str]],
+    as_json: bool,
+    as_csv: bool,
+    html: Path | None,
+    config_path: Path | None,
+) -> None:
+    """Report the worst links, their change since the week before, and when they will run out.
+
+    The exit status is 0 if no link is at the limit or has a date for it, 1 if one is or has, 2 for bad usage or
+    unreadable input, and 3 if there is too little data to tell.
+    """
+    from rocewatch.capacity.survey import Question
+    from rocewatch.config.root import load_config
+    from rocewatch.report.capacity_data import capacity_csv, capacity_json
+    from rocewatch.report.capacity_page import capacity_page
+    from rocewatch.report.capacity_text import capacity_text
+
+    if as_json and as_csv:
+        raise click.UsageError("give --json or --csv, not both")
+    config = overridden(load_config(config_path), url, selector)
+    report = asyncio.run(_survey(config, Question(at, days, limit, top)))
+    if as_json:
+        click.echo(json.dumps(capacity_json(report), indent=2))
+    elif as_csv:
+        click.echo(capacity_csv(report).encode(errors="replace"), nl=False)
+    else:
+        click.echo(capacity_text(report, top))
+    if html:
+        try:
+            html.write_text(capacity_page(report), encoding="utf-8", errors="replace")
+        except OSError as error:
+            raise RocewatchError(f"cannot write {html}: {error.strerror}") from None
+    ctx.exit(_EXITS[report.status])
+
+
+async def _survey(config: Config, question: Question) -> Report:
+    from rocewatch.capacity.survey import survey
+    from rocewatch.transport.prometheus import PartialAnswer, connect
+
+    try:
+        async with connect(config.prometheus) as server:
+            return await survey(server, config, question)
+    except PartialAnswer as error:
+        click.echo(f"rocewatch: {error}", err=True)
+        raise click.exceptions.Exit(Exit.TOO_LITTLE_DATA) from None
