@@ -37,8 +37,8 @@ class Scope:
         ports = f"count by ({by}) ({self.ports(f'{PLACE}, {by}')})"
         return f"clamp_max({self.total(rollups.OBSERVED, by)} / {ports} / {self.days * DAY}, 1)"
 
-    def all_figures(self, by: str) -> str:
-        return " or ".join(tagged(self.figure(each, by), **{FIGURE_LABEL: each.name}) for each in FIGURES)
+    def each_figure(self, by: str) -> list[str]:
+        return [tagged(self.figure(each, by), **{FIGURE_LABEL: each.name}) for each in FIGURES]
 
     def worst(self, figure: Figure, count: int) -> str:
         enough = f" and {self.total(figure.ratio.whole, PLACE)} >= {figure.least_whole}" if figure.ratio else ""

@@ -1,13 +1,12 @@
 """Builds the report. The server ranks all links over a few weeks; only those chosen are read over the range."""
 
-import asyncio
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from rocewatch.capacity.model import COVERAGE, FIGURES, LOAD, Link, Report, Row
 from rocewatch.capacity.queries import FIGURE_LABEL, Scope
-from rocewatch.capacity.trend import LEAST_WEEKS, Forecast, forecast
+from rocewatch.capacity.trend import LEAST_WEEKS, NOTEWORTHY, Forecast, forecast
 from rocewatch.config.root import Config
 from rocewatch.metrics.health import DEVICE_UP
 from rocewatch.rules import capacity as rollups
@@ -24,7 +23,6 @@ _WELL_READ_DAY = 0.75
 _ENOUGH_TO_BE_FULL = 0.14
 # An hour's roll-up is stamped during the next hour.
 _STAMPED_WITHIN = HOUR - 0.001
-_OUTLOOKS_FIRST = ("at-limit", "runs-out")
 
 Place = tuple[str, ...]
 
@@ -99,7 +97,7 @@ class _Survey:
         report.links_undecided = outlooks.count("short-history") + outlooks.count("low-coverage")
         report.worst = {name: [links[each] for each in some[:top] if each in links] for name, some in ranked.items()}
         worst = {place for some in ranked.values() for place in some[:top]}
-        listed = (link for place, link in links.items() if place in worst or link.forecast.outlook in _OUTLOOKS_FIRST)
+        listed = (link for place, link in links.items() if place in worst or link.forecast.outlook in NOTEWORTHY)
         report.links = sorted(listed, key=_urgency)
 
     async def _link(self, place: Place) -> Link | None:
@@ -110,7 +108,7 @@ class _Survey:
         if not wirings:
             return None
         today = int(report.end // DAY)
-        each_day = replace(scope, days=1, offset=f" offset -{HOUR - 1}s").all_figures(PLACE)
+        each_day = " or ".join(replace(scope, days=1, offset=f" offset -{HOUR - 1}s").each_figure(PLACE))
         (row,) = await self._rows(scope, PLACE)
         link = Link(max(wirings, key=_value).labels, row.week, row.week_before)
         for found, samples in await self.server.query(f"({each_day})[{report.days}d:1d]", today * DAY):
@@ -126,8 +124,10 @@ class _Survey:
         return link
 
     async def _rows(self, scope: Scope, by: str) -> list[Row]:
-        expr = scope.all_figures(by)
-        week, before = await asyncio.gather(self._ask(expr), self._ask(expr, days_ago=scope.days))
+        # All figures of a whole fabric in one query could outlast its time limit.
+        queries = [" or ".join(scope.each_figure(by))] if by == PLACE else scope.each_figure(by)
+        week = [each for expr in queries for each in await self._ask(expr)]
+        before = [each for expr in queries for each in await self._ask(expr, days_ago=scope.days)]
         rows: dict[Place, Row] = {}
         for each in week:
             figure = each.labels.pop(FIGURE_LABEL)

@@ -13,6 +13,8 @@ Outlook = Literal[
     "at-limit", "runs-out", "beyond-horizon", "no-growth", "step", "unsteady", "short-history", "low-coverage"
 ]
 
+NOTEWORTHY = ("at-limit", "runs-out", "unsteady")
+
 LEAST_WEEKS = 8
 _WINDOW_WEEKS = (26, 13)
 _LEAST_DAYS_A_WEEK = 4
@@ -77,14 +79,15 @@ def _forecast(days: list[Point], today: int, limit: float, chance: float) -> For
         return Forecast("low-coverage")
     fit = moments(weeks)
     noise, freedom = _noise(weeks, fit)
-    significant = fit.slope > 0 and t_tail(fit.slope * math.sqrt(fit.xx) / noise, freedom) < chance
+    by_luck = t_tail(fit.slope * math.sqrt(fit.xx) / noise, freedom) if fit.slope > 0 else 1
+    significant = by_luck < chance
     slope_beside_step, error_with_step = _best_step(days)
     stepped = slope_beside_step < fit.slope / 2
     if fit.slope > 0 and stepped and (significant or error_with_step < parallel(moments(days))[1] / 2):
         return Forecast("step")
-    if not significant:
+    if by_luck >= _OUTSIDE_BAND:
         return Forecast("no-growth")
-    if not 0.5 < moments(days[len(days) // 2 :]).slope / fit.slope < 1.6:
+    if not significant or not 0.5 < moments(days[len(days) // 2 :]).slope / fit.slope < 1.6:
         return Forecast("unsteady")
     line = Line(int(days[0][0]), fit, noise * t_exceeded(_OUTSIDE_BAND, freedom))
     ahead = range(today, today + min(_FURTHEST, _TIMES_HISTORY * history) + 1)

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rocewatch.capacity.model import COVERAGE, FIGURES, LOAD, Figure, Link, Report, Row
-from rocewatch.capacity.trend import LEAST_WEEKS
+from rocewatch.capacity.trend import LEAST_WEEKS, NOTEWORTHY
 from rocewatch.report.phrases import utc
 from rocewatch.rules.timing import DAY
 from rocewatch.text import printable
 
 NOTES = (
-    "Figures are for the last 7 days; brackets give the change since the 7 before. A dash means not measured.",
+    "Figures are for the last 7 days. A dash means not measured.",
+    "Brackets give the change since the 7 days before; for a percentage, in points.",
     "p95 load is the 95th percentile of the hourly p95s; for a switch or a tier, that of its busiest link.",
     '"Paused at most" is an upper bound from counting pause frames. The true share can be far lower.',
     "A date assumes that growth goes on as it has. Its range is a 95% band.",
@@ -20,7 +21,7 @@ _UNDATED = {
     "beyond-horizon": "no date: growing, but too far off",
     "no-growth": "no date: no significant growth",
     "step": "no date: a step, not a trend",
-    "unsteady": "no date: growth is not steady",
+    "unsteady": "no date: rising, but not steadily enough",
     "short-history": f"no date: under {LEAST_WEEKS} weeks of history",
     "low-coverage": "no date: too many days unread",
 }
@@ -43,6 +44,8 @@ def headline(report: Report) -> str:
     if full or soon:
         at_limit = f"{full:,} {'link is' if full == 1 else 'links are'} at {limit} or more"
         coming = f"{soon:,} {'link is' if soon == 1 else 'links are'} forecast to reach {'it' if full else limit}"
+        if report.links_examined < report.links_in_use:
+            coming = f"of the {report.links_examined:,} examined, {coming}" if full else f"At least {coming}"
         return "; ".join([at_limit] * bool(full) + [coming] * bool(soon))
     if not report.links_in_use:
         return "No roll-ups in the last 7 days: is capacity.rules.yml loaded, and is the selector right?"
@@ -100,8 +103,8 @@ def _cell(row: Row, figure: Figure) -> str:
 
 def tables(report: Report, switches: int | None = None) -> Iterator[Table]:
     load, coverage = FIGURES[0], FIGURES[-1]
-    urgent = [link for link in report.links if link.forecast.outlook in ("at-limit", "runs-out")]
-    busy = urgent + [link for link in report.worst.get(LOAD, ()) if link not in urgent]
+    noted = [link for link in report.links if link.forecast.outlook in NOTEWORTHY]
+    busy = noted + [link for link in report.worst.get(LOAD, ()) if link not in noted]
     if busy:
         head = ["Link", "Tier", load.title, coverage.title, "Points a week", "Runs out"]
         rows = [[*_link_cells(link, load, coverage), growth(link), outlook(link)] for link in busy]
