@@ -155,7 +155,7 @@ def test_counter_that_appears_or_resets_makes_no_spike(check):
                 "RoceBadLink": ["3 CRC errors a second"],
                 "RoceCollectorFailing": ["display lldp: timeout"],
                 "RoceDeviceUnreachable": ["cannot reach it"],
-                "RoceDscpMismatch": ["to queue 4. It should be 6", "display diffserv domain roce"],
+                "RoceDscpMismatch": ["to queue 4. It should be 6", "display diffserv domain"],
                 "RoceMonitoringBlind": ["25% of devices", "leaf-2"],
                 "RoceOpticsOutOfRange": ["lane 2 is 3.1uW"],
                 "RoceSlowReceiver": ["70% of the time", "Far end: leaf-1 100GE1/0/1"],

@@ -11,17 +11,25 @@ from rocewatch.platforms import Role, platform_names
 
 Topic = Literal[
     "pauses",
+    "all_pauses",
     "pause_time",
+    "storm_watchdog",
     "pfc_settings",
     "deadlock",
     "counters",
+    "errors",
     "link",
+    "flaps",
     "optics",
     "queues",
     "buffers",
+    "ingress_drops",
     "ecn",
     "marks",
+    "all_marks",
     "classification",
+    "priority_map",
+    "cnp_dscp",
     "trust",
     "dcqcn",
     "mtu",
@@ -32,7 +40,10 @@ Topic = Literal[
 
 @dataclass(frozen=True)
 class Advice:
-    """In a command, `{port}` stands for the one group of `port_pattern`, which admits nothing that a shell acts on."""
+    """In a command, `{port}` stands for the one group of `port_pattern`, which admits nothing that a shell acts on.
+
+    Alert templates use the pattern too, so it must also suit Go's regular expressions.
+    """
 
     role: Role
     port_pattern: str

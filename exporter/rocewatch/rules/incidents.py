@@ -68,7 +68,7 @@ def alerts(site: Site) -> Iterator[Alert]:
         say.lines(
             f"A cycle of links pause each other and carry nothing. It will not end by itself. Ports paused: {victims}.",
             "Next, on {{ $labels.origin_device }}: "
-            + say.switch_commands("dcb pfc interface", port="{{ $labels.origin_port }}")
+            + say.commands("pauses", port="$labels.origin_port")
             + ". The analyzer's page, or rocewatch triage, lists the whole cycle.",
         ),
         evidence=_SEEING,

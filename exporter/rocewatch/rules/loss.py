@@ -40,7 +40,7 @@ def alerts(site: Site) -> Iterator[Alert]:
         say.lines(
             f"This queue has no PFC. Each second it drops {say.VALUE} packets and passes {say.figure(sent)}. "
             f"RoCE traffic or CNPs that land here are lost too. {say.far_end()}",
-            say.next_steps(say.switch_commands("qos queue statistics interface", "qos configuration interface")),
+            say.next_steps(say.commands("queues", "trust")),
         ),
         wait=timing.traffic_for,
         evidence=_QUEUE_DROPS,
@@ -53,7 +53,7 @@ def alerts(site: Site) -> Iterator[Alert]:
         say.lines(
             f"It sends {say.PERCENT} of its packets again ({say.figure(rate_of(host.RETRANSMITTED))} a second), "
             f"so packets are lost or reordered somewhere on its paths. {say.far_end()}",
-            say.next_steps(say.nic_commands("-stat -g", "-dscp_to_tc -g")),
+            say.next_steps(say.commands("counters", "classification")),
         ),
         wait=timing.traffic_for,
         evidence=f"{RETRANSMITS} or {rate_of(host.RETRANSMITTED)} == 0",
@@ -69,14 +69,9 @@ def _lossless_drops(site: Site) -> Alert:
         f"{worst} * ignoring (priority, {PEER}) group_left (peer_device, peer_port) "
         f"topk without ({PEER}) (1, {LINK}{{@}}) or ignoring ({PEER}) {worst}"
     )
-    on_switch = say.switch_commands("qos queue statistics interface", "dcb pfc buffer interface", port="{{ $port }}")
-    on_ingress = say.switch_commands(
-        "qos buffer ingress-statistics interface", "dcb pfc buffer interface", port="{{ $port }}"
-    )
-    commands = say.by_role(
-        say.nic_commands("-stat_extra -g", "-pfc -g", port="$port"),
-        f"{{{{ if .Labels.priority }}}}{on_switch}{{{{ else }}}}{on_ingress}{{{{ end }}}}",
-    )
+    egress = say.commands("queues", "buffers", port="$port")
+    ingress = say.commands("ingress_drops", "buffers", "pfc_settings", port="$port")
+    commands = f"{{{{ if .Labels.priority }}}}{egress}{{{{ else }}}}{ingress}{{{{ end }}}}"
     places = say.each(
         f"sort_desc({linked})",
         "{{ $port := .Labels.port }}{{ $port }} "
@@ -123,7 +118,7 @@ def _trend(site: Site) -> Alert:
             + say.each(
                 f"topk(1, {_QUEUE_DROPS}{{@}} > 0)",
                 "\nWorst now: {{ .Labels.port }} queue {{ .Labels.priority }}.\n"
-                + say.next_steps(say.switch_commands("qos queue statistics interface", port="{{ .Labels.port }}")),
+                + say.next_steps(say.commands("queues", port=".Labels.port")),
             )
         ),
         wait=site.timing.depth_for,

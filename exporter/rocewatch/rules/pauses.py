@@ -8,6 +8,7 @@ from rocewatch.rules.alert import Alert
 from rocewatch.rules.promql import HOSTS, Site, either
 from rocewatch.rules.rates import PAUSED, PAUSING, rate_of
 from rocewatch.rules.storm import as_origin
+from rocewatch.rules.topology import LINK
 
 
 def alerts(site: Site) -> Iterator[Alert]:
@@ -20,7 +21,7 @@ def alerts(site: Site) -> Iterator[Alert]:
         f"The watchdog turned PFC off, or shut the port, on {say.QUEUE}",
         say.lines(
             f"The queue may now be lossy. Deadlocks counted: {say.figure(switch.PFC_DEADLOCKS.name)}. {say.far_end()}",
-            say.next_steps(f"display dcb pfc deadlock trigger status; {say.switch_commands('dcb pfc interface')}"),
+            say.next_steps(say.commands("deadlock", "pauses")),
         ),
         wait=timing.turned_off_for,
         evidence=turned_off,
@@ -33,7 +34,7 @@ def alerts(site: Site) -> Iterator[Alert]:
         f"{say.HERE} cannot take data as fast as it arrives",
         say.lines(
             f"It pauses its peer {say.PERCENT} of the time on priority {say.PRIORITY}. {say.far_end(*say.ORIGIN)}",
-            say.next_steps(say.nic_commands("-pfc_stat -g", "-stat_extra -g")) + "; then check PCIe and memory",
+            say.next_steps(say.commands("pause_time", "buffers")) + "; then check PCIe and memory",
         ),
         wait=timing.traffic_for,
         evidence=PAUSING,
@@ -51,7 +52,7 @@ def alerts(site: Site) -> Iterator[Alert]:
         say.lines(
             f"The NIC paused its peer for too long on priority {say.PRIORITY}. Counts:{counts}",
             say.far_end(*say.ORIGIN),
-            say.next_steps(say.nic_commands("-pfc_stat -g", "-pfc_storm -g")),
+            say.next_steps(say.commands("pause_time", "storm_watchdog")),
         ),
         evidence=events,
         detail=("level",),
@@ -61,6 +62,7 @@ def alerts(site: Site) -> Iterator[Alert]:
 
 
 def _paused_by_fabric(site: Site) -> Alert:
+    on_leaf = say.commands("all_pauses", "all_marks", port=".Labels.peer_port")
     name, limits = "RocePausedByFabric", site.limits
     received, sent = rate_of(link.PFC_RECEIVED_FRAMES) + HOSTS, rate_of(link.PFC_SENT_FRAMES) + HOSTS
     packets = rate_of(link.PORT_RECEIVED_PACKETS)
@@ -86,8 +88,8 @@ def _paused_by_fabric(site: Site) -> Alert:
             f"{size} on priority {say.PRIORITY}, and hardly pauses back: the cause is in the network.",
             f"Pauses received a second: {say.figure(rate_of(link.PFC_RECEIVED_FRAMES))}. "
             f"CNPs: {say.figure(rate_of(host.CNP_RECEIVED), 'priority')}. {say.far_end()}",
-            say.next_steps(say.nic_commands("-pfc_stat -g", "-stat -g")),
-            "Then, on the far end: display dcb pfc; display qos ecn statistics",
+            say.next_steps(say.commands("pause_time", "counters")),
+            say.each(LINK + "{@}", f"Then, on {{{{ .Labels.peer_device }}}}: {on_leaf}", "priority"),
         ),
         wait=site.timing.traffic_for,
         evidence=f"{PAUSED} or ({frame_share} unless ignoring (priority) {_durations_failing(site)})",

@@ -28,9 +28,7 @@ def alerts(site: Site) -> Iterator[Alert]:
         f"{say.HERE} is down",
         say.lines(
             f"The port was in use, and nobody has shut it. {say.far_end()}",
-            say.next_steps(
-                say.by_role(say.nic_commands("-link_stat -g", "-optical -g"), say.switch_commands("interface"))
-            ),
+            say.next_steps(say.commands("flaps", "optics")),
         ),
         wait=site.timing.state_for,
         evidence=up,
@@ -45,7 +43,6 @@ def _bad_link(site: Site) -> Alert:
     downs = site.merged(f"floor(increase({link.PORT_LINK_DOWNS.name}[{window}]))")
     flapping = f"times down in {window}"
     signs = say.each(condition_of(name, "@"), f"{say.ITS_VALUE} {{{{ .Labels.sign }}}}. ")
-    on_nic = say.nic_commands("-stat_extra -g", "-link_stat -g", "-optical -g")
     return Alert(
         name,
         "ticket",
@@ -55,7 +52,7 @@ def _bad_link(site: Site) -> Alert:
             f"{tagged(downs, sign=flapping)} >= {limits.link_flaps}",
         ),
         f"The link into {say.HERE} corrupts frames or flaps",
-        say.lines(signs + say.far_end(), say.next_steps(say.by_role(on_nic, say.switch_commands("interface")))),
+        say.lines(signs + say.far_end(), say.next_steps(say.commands("errors", "flaps", "optics"))),
         wait=site.timing.state_for,
         evidence=either(crc, fec, tagged(site.read(link.PORT_LINK_DOWNS), sign=flapping)),
         detail=("sign",),
@@ -83,7 +80,7 @@ def _optics(site: Site) -> Alert:
         "ticket",
         f"{either(*outside)}\n  unless ignoring (lane, reading)\n{unused}",
         f"The optical module of {say.HERE} is outside its own limits",
-        say.lines(found + say.far_end(), say.next_steps(say.nic_commands("-optical -g"))),
+        say.lines(found + say.far_end(), say.next_steps(say.commands("optics"))),
         wait=site.timing.state_for,
         evidence=either(*readings),
         detail=("lane", "reading"),

@@ -75,7 +75,7 @@ def alerts(site: Site) -> Iterator[Alert]:
         say.lines(
             "The intent, or failing that at least half of the NICs, has it on. This NIC will not slow down for ECN "
             f"marks, so only PFC holds it back. {say.far_end()}",
-            say.next_steps(say.nic_commands("-dcqcn -g status")),
+            say.next_steps(say.commands("dcqcn")),
         ),
         wait=site.timing.state_for,
         evidence=enabled,
@@ -88,7 +88,7 @@ def _ecn(site: Site) -> Iterator[Alert]:
     low, high, xoff = (
         say.figure(metric.name, text=say.ITS_SIZE) for metric in (switch.ECN_MIN, switch.ECN_MAX, switch.PFC_XOFF)
     )
-    look = say.next_steps(say.switch_commands("qos ecn threshold interface", "dcb pfc buffer interface"))
+    look = say.next_steps(say.commands("ecn", "buffers"))
     yield Alert(
         "RoceEcnBandNarrow",
         "ticket",
@@ -142,6 +142,7 @@ def _dscp_mismatch(site: Site) -> Alert:
         f"{cnp}\n  unless ignoring ({PLACE}, map, traffic, priority) {cnp_intent}\n"
         f"  and ignoring ({PLACE}, map, traffic, priority, dscp) {cnp_intent}"
     )
+    on_switch = say.commands("classification", port=".Labels.port")
     wrong = say.each(
         f"{_DSCP_EXPECTED}{{@}} != {_DSCP_MAP}{{@}}",
         "It should be {{ .Value }}, by the intent or else by most of its peers.",
@@ -158,8 +159,8 @@ def _dscp_mismatch(site: Site) -> Alert:
             f"{wrong}{{{{ end }}}}" + say.by_role(f" {say.far_end('dscp', 'map')}", ""),
             say.next_steps(
                 say.by_role(
-                    say.nic_commands("-dscp_to_tc -g", "-prio_tc -g", "-pfc -g", "-dcqcn -g cnp_dscp"),
-                    "display diffserv domain {{ $labels.domain }}",
+                    say.commands("classification", "priority_map", "pfc_settings", "cnp_dscp"),
+                    say.each(f"topk(1, {switch.PORT_QOS_INFO.name}{{@}})", on_switch, "dscp", "map"),
                 )
             ),
         ),

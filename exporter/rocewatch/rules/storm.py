@@ -120,8 +120,7 @@ def _description() -> str:
         "switch": f"gets enough pauses to stop it {say.ITS_PERCENT} of the time, and sends next to no data",
     }
     seen = "".join(f'{{{{ if eq .Labels.view "{view}" }}}}{text}{{{{ end }}}}' for view, text in views.items())
-    on_nic = say.nic_commands("-pfc_stat -g", "-stat -g", port=".Labels.port")
-    on_switch = say.switch_commands("dcb pfc interface", "interface", port="{{ .Labels.port }}")
+    look = say.commands("pause_time", "pauses", "counters", port=".Labels.port")
     current = condition_of(NAME, "@")
     facing = f"{LINK}{HOSTS} and ignoring ({PEER}, priority, view, alert, {_ORIGIN}) {current}"
     return (
@@ -133,8 +132,7 @@ def _description() -> str:
         + say.each(facing, "Far end: {{ .Labels.peer_device }} {{ .Labels.peer_port }}.\n")
         + say.each(
             f"topk(8, max by ({PLACE}) ({current}))",
-            "Next, on {{ .Labels.device }}: "
-            f'{{{{ if eq .Labels.role "host" }}}}{on_nic}{{{{ else }}}}{on_switch}{{{{ end }}}}\n',
+            f"Next, on {{{{ .Labels.device }}}}: {look}\n",
         )
         + "Pauses spread from here to other jobs. To stop them, drain the host and shut the switch port that faces it."
     )

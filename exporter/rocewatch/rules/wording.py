@@ -1,5 +1,8 @@
 """Pieces of annotation templates. What may change while an alert fires is looked up here, not kept in its labels."""
 
+import json
+
+from rocewatch.platforms.advice import Topic, all_advice
 from rocewatch.rules.topology import LINK
 
 DEVICE = "{{ $labels.device }}"
@@ -39,14 +42,15 @@ def far_end(*without: str) -> str:
     return f"Far end: {each(LINK + '{@}', peer, 'priority', *without, otherwise='not known')}."
 
 
-def nic_commands(*getters: str, port: str = "$labels.port") -> str:
-    npu = f'{{{{ reReplaceAll "^npu" "" {port} }}}}'
-    on_npu = "; ".join(f"hccn_tool -i {npu} {getter}" for getter in getters)
-    return f'{{{{ if match "^npu[0-9]+$" {port} }}}}{on_npu}{{{{ else }}}}ethtool -S {{{{ {port} }}}}{{{{ end }}}}'
-
-
-def switch_commands(*displays: str, port: str = PORT) -> str:
-    return "; ".join(f"display {display} {port}" for display in displays)
+def commands(*topics: Topic, port: str = "$labels.port") -> str:
+    """The commands for these topics on whichever platform has a port of that name. `port` is a template expression."""
+    branches = []
+    for advice in all_advice():
+        known = dict.fromkeys(advice.commands[topic] for topic in topics if topic in advice.commands)
+        if known:
+            pattern, text = json.dumps(f"^{advice.port_pattern}$"), json.dumps("; ".join(known).format(port="${1}"))
+            branches.append(f"if match {pattern} {port} }}}}{{{{ reReplaceAll {pattern} {text} {port} }}}}")
+    return "{{ " + "{{ else ".join([*branches, "}}see the runbook{{ end }}"])
 
 
 def by_role(on_host: str, on_switch: str) -> str:
