@@ -20,5 +20,7 @@ COLLECTOR_ERROR = gauge(
 )
 BUILD_INFO = gauge("build_info", ("component", "version"), "The running daemon and its version.")
 CONFIG_RELOAD_SUCCESS = gauge(
-    "config_reload_success", ("component",), "0 if the last reload was refused, and the old configuration still runs."
+    "config_reload_success",
+    ("component",),
+    "0 if a changed configuration or web configuration was refused, and the old one runs.",
 )
