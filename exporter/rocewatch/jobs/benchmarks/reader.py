@@ -1,0 +1,66 @@
+"""Find benchmark tables in a stream of lines that may hold anything else too."""
+
+import re
+
+from rocewatch.jobs.benchmarks.hccl_test import HcclTest
+from rocewatch.jobs.benchmarks.model import Benchmark
+from rocewatch.jobs.benchmarks.nccl_tests import NcclTests
+from rocewatch.jobs.benchmarks.osu import Osu
+from rocewatch.jobs.benchmarks.perftest import Perftest
+from rocewatch.jobs.benchmarks.table import Layout
+
+_LAYOUTS = (NcclTests, HcclTest, Osu, Perftest)
+TRIGGERS = tuple(trigger.encode() for layout in _LAYOUTS for trigger in layout.triggers)
+_TRIGGER = re.compile("|".join(re.escape(trigger.decode()) for trigger in TRIGGERS))
+
+MOST_TABLES = 100
+_LONGEST_LINE = 1000
+# NCCL connects on first use, so a large job logs very many lines between a header and its first row.
+_PATIENCE = 200_000
+_FOREIGN_LINE = 200
+
+
+class BenchmarkReader:
+    """Feed it every line while it is `active`, and otherwise at least those that hold one of `TRIGGERS`."""
+
+    TRIGGERS = TRIGGERS
+
+    def __init__(self) -> None:
+        self._layouts = [layout(self._open) for layout in _LAYOUTS]
+        self._tables: list[Benchmark] = []
+        self._current: tuple[Layout, Benchmark] | None = None
+        self._patience = 0
+
+    @property
+    def active(self) -> bool:
+        return self._patience > 0 and self._current is not None and not self._current[1].complete
+
+    def feed(self, line: str) -> None:
+        line = line[:_LONGEST_LINE]
+        if _TRIGGER.search(line) and any(layout.heading(line) for layout in self._layouts):
+            return
+        if self._current and self.active:
+            layout, table = self._current
+            if layout.row(line, table):
+                self._patience = _PATIENCE
+            else:
+                self._patience -= 1 if "NCCL " in line else _FOREIGN_LINE
+
+    def finish(self) -> list[Benchmark]:
+        """A header with no rows is no result. Of very many tables, the first are kept, and a corrupt one."""
+        self._close()
+        return self._tables
+
+    def _open(self, layout: Layout, table: Benchmark) -> None:
+        self._close()
+        self._current, self._patience = (layout, table), _PATIENCE
+
+    def _close(self) -> None:
+        if not self._current:
+            return
+        (_, table), self._current = self._current, None
+        if len(self._tables) < MOST_TABLES:
+            if table.rows or table.corrupt:
+                self._tables.append(table)
+        elif table.corrupt and not self._tables[-1].corrupt:
+            self._tables[-1] = table
