@@ -24,6 +24,7 @@ generate: .venv/installed-dev
 	$(BIN)/python scripts/generate.py
 	$(BIN)/rocewatch rules --out alerts --alertmanager
 	$(BIN)/python -m tests.rules.promtool
+	$(BIN)/python -m dashboards
 
 .venv/installed: pyproject.toml | .venv/bin/pip
 	$(BIN)/pip install --quiet --editable .

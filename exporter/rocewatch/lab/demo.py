@@ -17,6 +17,7 @@ from rocewatch.config.thresholds import Thresholds
 from rocewatch.errors import RocewatchError
 from rocewatch.lab import programs
 from rocewatch.lab.devices import POLL_SECONDS
+from rocewatch.lab.grafana import start_grafana
 from rocewatch.lab.scenarios import SCENARIOS
 from rocewatch.lab.stack import Stack, run_stack
 from rocewatch.lab.topology import Shape
@@ -52,7 +53,7 @@ async def _run(run: Run, thresholds: Thresholds) -> None:
     screen = _Screen()
     with tempfile.TemporaryDirectory(prefix="rocewatch-demo-") as folder:
         async with run_stack(run, Path(folder), screen.show, thresholds) as stack:
-            _introduce(stack, folder)
+            _introduce(stack, folder, await start_grafana(stack.children, stack.url("prometheus")))
             typed = _typed_lines()
             while True:
                 for child in stack.children.by_name.values():
@@ -61,10 +62,11 @@ async def _run(run: Run, thresholds: Thresholds) -> None:
                     await _switch(stack, await asyncio.wait_for(typed.get(), 1))
 
 
-def _introduce(stack: Stack, folder: str) -> None:
+def _introduce(stack: Stack, folder: str, grafana: str) -> None:
     first_host = next(iter(stack.devices.hosts))
     places = {
         "Incident page": stack.url("analyzer"),
+        "Grafana": grafana,
         "Prometheus": f"{stack.url('prometheus')}/alerts",
         "Alertmanager": f"{stack.url('alertmanager')}/api/v2/alerts",
         "Node exporter": f"{stack.url(first_host)}/metrics",

@@ -1,0 +1,205 @@
+"""Panels that more than one dashboard shows, each for its own scope."""
+
+from grafana_foundation_sdk.builders import timeseries
+
+from dashboards.panels import (
+    BYTES,
+    NOT_READ,
+    PACKETS,
+    SEE_ANALYZER,
+    SHARE,
+    Column,
+    Panel,
+    figures,
+    graph,
+    listing,
+    tile,
+    verdict_tile,
+)
+from dashboards.queries import (
+    DEVICE,
+    FABRIC,
+    LINK,
+    PAUSED,
+    PAUSING,
+    PORT,
+    QUEUE,
+    RETRANSMITS,
+    ROWS,
+    TOP,
+    UNREAD,
+    VOQ,
+    Scope,
+    among,
+    rate,
+)
+
+ON_PORT = "{{device}} {{port}}"
+ON_QUEUE = "{{device}} {{port}} priority {{priority}}"
+INCIDENT = "cause, origin_device, origin_port, priority"
+FINDING = f"check, {QUEUE}, dscp"
+NICS_ONLY = "Not reported. Only NICs count this."
+SWITCHES_ONLY = "Not reported. Only switches count this."
+
+_FRAMES = "Frames do not give the time paused: 3,000 a second can stop a 100G link."
+# By title: the metric, and how to read it.
+_GRAPHS = {
+    "Pauses received": (
+        rate("pfc_received_frames"),
+        f"The peer tells this port to stop sending: the port is a victim or a relay. {_FRAMES}",
+    ),
+    "Pauses sent": (
+        rate("pfc_sent_frames"),
+        f"This port tells its peer to stop: what comes in here cannot get out further on. {_FRAMES}",
+    ),
+    "Time paused by the peer": (PAUSED, "The share of time that a NIC could not send. Over 5% for long slows a job."),
+    "Time pausing the peer": (PAUSING, "The share of time that a NIC stopped its switch. Near 100% is a storm."),
+    "Queue drops": (rate("queue_dropped_packets"), "Dropped on the way out. A queue with PFC should drop nothing."),
+    "Ingress buffer drops": (
+        rate("port_receive_buffer_drops"),
+        "Dropped on the way in for want of buffer. With PFC on, look at the headroom.",
+    ),
+    "CRC errors": (rate("port_crc_errors"), "Damaged frames received: a cable or a module, not congestion."),
+    "Retransmissions": (RETRANSMITS, "Packets sent again, of all sent. Over 0.01% means loss or reordering."),
+    "CNPs received": (rate("cnp_received_packets"), "This NIC is told to slow down. Marks should bring CNPs."),
+}
+_BY_QUEUE = (rate("pfc_received_frames"), rate("pfc_sent_frames"), rate("queue_dropped_packets"), PAUSED, PAUSING)
+_EMPTY = dict.fromkeys((PAUSED, PAUSING, RETRANSMITS, rate("cnp_received_packets")), NICS_ONLY) | {
+    rate("queue_dropped_packets"): SWITCHES_ONLY
+}
+
+
+def worst(title: str, scope: Scope, prefix: str = "") -> timeseries.Panel:
+    metric, reading = _GRAPHS[title]
+    labels, legend = (QUEUE, ON_QUEUE) if metric in _BY_QUEUE else (PORT, ON_PORT)
+    return graph(
+        prefix + title,
+        f"{reading} At most the {TOP} with the highest peaks in the range.",
+        SHARE if metric.endswith(":ratio") else PACKETS,
+        {legend: scope.top(labels, metric)},
+        _EMPTY.get(metric, NOT_READ),
+    )
+
+
+def load(direction: str, scope: Scope, prefix: str = "") -> timeseries.Panel:
+    return graph(
+        f"{prefix}Load {direction}",
+        "Traffic as a share of the port's speed. A job sends only part of the time, so a full port may average 40%. "
+        f"At most the {TOP} ports with the most traffic.",
+        SHARE,
+        {ON_PORT: scope.top(PORT, rate(f"port_{direction}_bytes"), shown=scope.load(direction))},
+    )
+
+
+def marks(scope: Scope, prefix: str = "") -> Panel:
+    return graph(
+        f"{prefix}ECN marks",
+        "The share of outgoing packets that were marked. Some marking is normal; pauses or drops with none mean that "
+        f"ECN starts too late. At most the {TOP} ports with the most marks.",
+        SHARE,
+        {ON_PORT: scope.top(PORT, rate("port_ecn_marked_packets"), shown=scope.marked_share())},
+        "Not reported: no switch port here sent anything.",
+    )
+
+
+def depth(title: str, which: str, scope: Scope, queue: str) -> Panel:
+    """`queue` picks the one queue to draw."""
+    lines = {
+        f"Depth of {ON_QUEUE}": scope.by(QUEUE, "roce_queue_depth_bytes"),
+        f"ECN Min of {ON_QUEUE}": scope.by(QUEUE, "roce_ecn_min_bytes"),
+        f"ECN Max of {ON_QUEUE}": scope.by(QUEUE, "roce_ecn_max_bytes"),
+        f"XOFF of {ON_QUEUE}": scope.by(QUEUE, "roce_pfc_xoff_bytes"),
+    }
+    return graph(
+        title,
+        f"{which} Depth should stay between Min and Max, with room between the two and XOFF well above. Depth at Max "
+        "means that marking does not hold the queue. XOFF is this port's own, applies to its ingress buffer, and is "
+        "drawn only where it is set in bytes. Depth is one sample a poll.",
+        BYTES,
+        {legend: among(expr, QUEUE, queue) for legend, expr in lines.items()},
+        SWITCHES_ONLY,
+        dashed=list(lines)[1:],
+    )
+
+
+def deepest(scope: Scope) -> str:
+    return f"topk(1, {scope.peak(QUEUE, 'roce_queue_depth_bytes')})"
+
+
+def voq_drops(scope: Scope) -> Panel:
+    return figures(
+        "VOQ drops",
+        "Where in the switch the packets were dropped: each virtual output queue's peak in the range.",
+        VOQ,
+        Column("Peak", f"topk({TOP}, {scope.peak(VOQ, rate('voq_dropped_packets'))})", PACKETS),
+        empty="No VOQ reports drops. Not every switch counts them: see the queue drops.",
+    )
+
+
+def incidents() -> Panel:
+    origin = "origin_device, origin_port"
+    found = FABRIC.concluded(INCIDENT, "roce_incident")
+    victims = f"count by ({origin}) ({FABRIC.concluded(f'{origin}, device, port', 'roce_incident_victim')})"
+    return figures(
+        "Incidents",
+        "Where each open incident starts, and how many ports its pauses reach. Click the port to go on.",
+        INCIDENT,
+        Column("Victims", f"{found} * on ({origin}) group_left () {victims} or 0 * {found}"),
+        empty=SEE_ANALYZER,
+    )
+
+
+def findings(scope: Scope) -> Panel:
+    return listing(
+        "Findings",
+        f"Settings that the analyzer finds wrong; at most {ROWS}. Its incident page has the evidence and the fix.",
+        FINDING,
+        f"topk({ROWS}, {scope.concluded(FINDING, 'roce_finding')})",
+        SEE_ANALYZER,
+    )
+
+
+def findings_tile(scope: Scope) -> Panel:
+    return verdict_tile("Open findings", "Configuration faults.", scope.concluded(FINDING, "roce_finding"))
+
+
+def incidents_tile() -> Panel:
+    found = FABRIC.concluded(INCIDENT, "roce_incident")
+    return verdict_tile("Open incidents", "Congestion or loss, traced to where it starts, in the whole cluster.", found)
+
+
+def devices_read(title: str, scope: Scope) -> Panel:
+    return tile(
+        title,
+        "The share whose counters are fresh, of all seen within a day. Nothing is known about the rest.",
+        f"1 - avg({scope(UNREAD)})",
+        SHARE,
+        ((0, "red"), (0.9, "orange"), (1, "green")),
+    )
+
+
+def device_tiles() -> list[Panel]:
+    state = {0: ("Read", "green"), 1: ("Not read", "red")}
+    in_service = f"{DEVICE.by(PORT, 'roce_port_up')} unless {DEVICE.by(PORT, 'roce_port_enabled')} == 0"
+    return [
+        tile("Monitoring", "Whether this device's counters are fresh.", DEVICE.by("", UNREAD), words=state),
+        tile("Ports up", "Ports whose link is up.", f"sum({DEVICE.by(PORT, 'roce_port_up')})"),
+        tile("Ports down", "Ports that are down and not shut. Uncabled ones count too.", f"sum(1 - ({in_service}))"),
+        findings_tile(DEVICE),
+    ]
+
+
+def neighbours() -> Panel:
+    labels = "device, port, peer_role, peer_device, peer_port"
+    return listing("Neighbours", "The far end of each link, from LLDP at either end.", labels, DEVICE.by(labels, LINK))
+
+
+def failing_commands(scope: Scope) -> Panel:
+    labels = f"{PORT}, collector, command, reason"
+    return listing(
+        "Failing commands",
+        f"What a failing command would give is missing from every panel; at most {ROWS} are listed.",
+        labels,
+        f"topk({ROWS}, {scope.by(labels, 'roce_collector_error_info')})",
+        "None listed. A device that is not read lists none.",
+    )

@@ -1,0 +1,195 @@
+"""The shipped JSON against real Prometheus.
+
+Each server takes seconds to fill, and every xdist worker would fill its own. So each has one test, made of checks.
+"""
+
+import math
+
+from pytest import approx
+
+from tests.dashboards.grafana import BOARDS, View, overrides, panels
+from tests.dashboards.history import END, POLLS, fabric, prometheus
+
+KB = 1024
+SAW, HOST = "eu.west/train:a", "node-a0.dc.example"
+UPLINK = {"device": "leaf-1", "port": "100GE1/0/32"}
+UPLINK_QUEUE = "leaf-1 100GE1/0/32 priority 3"
+CHOICES = {"roce-link": UPLINK, "roce-switch": {"device": "leaf-1"}}
+
+# Queries with nothing to show in the sawtooth, by panel and query.
+RIGHTLY_EMPTY = {
+    "no step-time metric is named": {"Pauses received:B", "Retransmissions:B", "Time paused by the peer:B"},
+    "the switches' maps agree": {"Switches with another DSCP map:A", "Switches with another DSCP map:B"},
+    "every device is read": {"Unread devices:A", "Failing switch logins:A", "Failing commands:A"},
+    "the deepest queue of leaf-1 faces a host, where XOFF is an alpha": {"Deepest queue:D"},
+    "no reload was refused": {"Refused reloads:A"},
+    "the lab has no scheduler": {"Jobs:A"},
+}
+
+
+def having(rows, **labels):
+    (found,) = [row for row in rows if labels.items() <= row.items()]
+    return found
+
+
+def answers(view):
+    found = {}
+    for panel in panels(view.board):
+        for target in panel["targets"]:
+            series = view.run(panel, target)
+            assert all(math.isfinite(value) for _, value in series), panel["title"]
+            assert len(series) <= {"stat": 1, "timeseries": 10, "table": 200}[panel["type"]], panel["title"]
+            found[f"{panel['title']}:{target['refId']}"] = series
+    return found
+
+
+def check_every_query_answers(server, **cluster):
+    """A Link panel may be for one kind of port, so it must answer on an uplink or on a host's link, from either end."""
+    empty = set()
+    host = View(server, "roce-host", END, **cluster).values["device"]
+    links = [{"device": host, "port": "npu0"}, {"device": "leaf-1", "port": "100GE1/0/1"}]
+    links.append({"device": "spine-1", "port": "100GE1/0/1"})
+    for uid in BOARDS:
+        choices = [CHOICES.get(uid, {}), *(links if uid == "roce-link" else ())]
+        views = [View(server, uid, END, **cluster, **chosen) for chosen in choices]
+        assert all(options for view in views for name, options in view.options.items() if cluster or name != "cluster")
+        empty |= set.intersection(*({name for name, found in answers(view).items() if not found} for view in views))
+    assert empty == set().union(*RIGHTLY_EMPTY.values())
+
+
+def check_overview(view, host):
+    assert view.tile("Open incidents") == (2, "red")
+    assert view.tile("Hosts read") == view.tile("Switches read") == (1, "green")
+    assert view.tile("Switch drops") == (approx(39_000, rel=0.05), "orange")
+    incidents = view.rows("Incidents")
+    assert having(incidents, origin_device="leaf-1", origin_port="100GE1/0/32")["Victims"] >= 6
+    assert having(incidents, cause="incast")["origin_port"] == "100GE1/0/8"
+    assert having(view.rows("Firing alerts"), alertname="RoceEcnBandNarrow", **UPLINK)
+    assert having(view.rows("Switches that drop")[:1], device="leaf-1")["Rate"] == view.tile("Switch drops")[0]
+    paused = view.rows("Hosts that are paused")
+    assert sorted(row["device"] for row in paused) == [host, "node-b0"]
+    assert view.tile("Most paused NIC")[0] == paused[0]["Share"]
+
+
+def check_triage(view, host):
+    assert view.lines("Depth against Min, Max and XOFF") == {
+        f"Depth of {UPLINK_QUEUE}": approx(300 * KB, abs=6 * KB),
+        f"ECN Min of {UPLINK_QUEUE}": 287 * KB,
+        f"ECN Max of {UPLINK_QUEUE}": 293 * KB,
+        f"XOFF of {UPLINK_QUEUE}": 500 * KB,
+    }
+    assert view.lines("Pauses sent")[UPLINK_QUEUE] == approx(83_000, rel=0.05)
+    assert view.lines("ECN marks")["leaf-1 100GE1/0/32"] == approx(0.51, abs=0.02)
+    assert view.lines("Load sent")["leaf-1 100GE1/0/32"] == approx(0.67, abs=0.02)
+    assert having(view.rows("Queues that drop")[:1], priority="3", **UPLINK)["PFC"] == 1
+    assert having(view.rows("VOQ drops"), **UPLINK)["voq"] == "4108"
+    odd = view.rows("NICs with another DSCP map")
+    assert sorted((r["device"], r["port"], r["dscp"], r["Class"], r["Median"]) for r in odd) == [
+        (host, "npu2", "24", 2, 3),
+        (host, "npu5", "24", 2, 3),
+    ]
+
+
+def check_audit(view, host):
+    narrowest = view.rows("Narrowest ECN bands")[0]
+    assert having([narrowest], **UPLINK)["Band"] == approx(6 / 293)
+    assert {row["port"] for row in view.rows("Findings") if row["device"] == host} == {"npu2", "npu5"}
+    assert having(view.rows("Speed"), role="host") == {"role": "host", "gbps": "100", "Ports": 16}
+
+
+def check_capacity(view):
+    uplink = having(view.rows("Links that drop most")[:1], tier="leaf-up", **UPLINK)
+    assert uplink["Drops per million"] == approx(1e6 * 39_214 / (39_214 + 2_010_968), rel=0.03)
+    assert uplink["ECN ratio"] == approx(0.51, abs=0.02)
+    assert uplink["Mean load"] == approx(0.67, abs=0.02)
+    assert uplink["Mean load"] <= uplink["p95 load"] < 0.7
+    assert uplink["Coverage"] == approx((POLLS - 1) / 60, abs=0.02)
+    assert {row["tier"] for row in view.rows("Tiers")} == {"host", "leaf-down", "leaf-up", "spine"}
+
+
+def check_sawtooth(server, host, **cluster):
+    check_every_query_answers(server, **cluster)
+    check_overview(View(server, "roce-overview", END, **cluster), host)
+    check_triage(View(server, "roce-triage", END, **cluster), host)
+    check_audit(View(server, "roce-audit", END, **cluster), host)
+    check_capacity(View(server, "roce-capacity", END, 3600, **cluster))
+
+
+def check_the_far_end(server):
+    uplink = View(server, "roce-link", END, cluster=SAW, **UPLINK)
+    assert having(uplink.rows("Far end: Port"), device="spine-1", port="100GE1/0/1")["Speed"] == 100e9
+    sent, received = uplink.lines("This end: Pauses sent"), uplink.lines("Far end: Pauses received")
+    assert received == {"spine-1 100GE1/0/1 priority 3": approx(sent[UPLINK_QUEUE], rel=0.01)}
+    down = View(server, "roce-link", END, cluster=SAW, device="leaf-1", port="100GE1/0/3")
+    assert (down.values["peer_device"], down.values["peer_port"]) == (HOST, "npu2")
+
+
+def check_clicks(server):
+    overview = View(server, "roce-overview", END, cluster=SAW)
+    incident = having(overview.rows("Incidents"), origin_port="100GE1/0/32")
+    for link in overrides(overview.panel("Incidents"), "links")["origin_port"]:
+        assert (UPLINK | {"cluster": SAW}).items() <= overview.follow(link["url"], incident).values.items()
+    (link,) = overrides(overview.panel("Hosts that are paused"), "links")["device"]
+    host = overview.follow(link["url"], having(overview.rows("Hosts that are paused"), device=HOST))
+    assert (host.board["uid"], len(host.rows("NICs"))) == ("roce-host", 8)
+    triage = host.follow(having(host.board["links"], title="Triage")["url"])
+    assert {name.split()[0] for name in triage.lines("Pauses received")} == {HOST}
+
+
+def check_the_step_time(server):
+    server.write([({"__name__": "step_seconds", "run": run}, [(END, value)]) for run, value in (("a", 1.8), ("b", 9))])
+    view = View(server, "roce-triage", END, cluster=SAW, step_time='step_seconds{run="a"}')
+    assert view.lines("Pauses received")["Step time"] == 1.8
+
+
+def check_the_storm_stays_in_its_cluster(server):
+    view = View(server, "roce-overview", END, cluster="storm")
+    assert [(row["cause"], row["origin_port"]) for row in view.rows("Incidents")] == [("nic-pause-storm", "npu3")]
+    assert having(view.rows("Hosts that pause")[:1], device="node-b0", port="npu3")["Share"] > 0.9
+    assert having(view.rows("Firing alerts"), alertname="RocePfcStorm")
+    assert view.tile("Switch drops")[0] == 0
+    assert View(server, "roce-triage", END, cluster="storm").rows("VOQ drops") == []
+
+
+def check_silence_is_not_green(server):
+    def incidents(cluster):
+        return View(server, "roce-overview", END, cluster=cluster).tile("Open incidents")
+
+    assert incidents("well") == ("None", "green")
+    assert incidents("no-analyzer") == ("Unknown: no analyzer", "text")
+    assert incidents("blind") == ("Unknown: analyzer blind", "orange")
+    assert incidents("partial") == ("None seen; devices unread", "orange")
+    partial = View(server, "roce-health", END, cluster="partial")
+    assert partial.rows("Unread devices") == [{"role": "host", "device": "node-z9"}]
+    assert partial.tile("Hosts read") == (approx(2 / 3), "red")
+    for uid in BOARDS:
+        later = View(server, uid, END + 86400)
+        assert not any(answers(later).values())
+        assert {later.tile(panel["title"])[1] for panel in panels(later.board) if panel["type"] == "stat"} <= {"text"}
+
+
+def test_clusters_with_the_same_device_names_in_one_prometheus(program, tmp_path):
+    def healthy(cluster, **state):
+        return fabric("healthy", 2, {"cluster": cluster}, **{"analyzer_site": {"cluster": cluster}} | state)
+
+    with prometheus(
+        program,
+        tmp_path,
+        fabric("sawtooth", POLLS, {"cluster": SAW}, {"cluster": SAW}, renamed={"node-a0": HOST}),
+        fabric("storm", 4, {"cluster": "storm"}, {"cluster": SAW, "exported_cluster": "storm"}),
+        healthy("well"),
+        healthy("no-analyzer", analyzer_site=None),
+        healthy("blind", blind=True),
+        healthy("partial", unread="node-z9"),
+    ) as server:
+        check_sawtooth(server, HOST, cluster=SAW)
+        check_the_far_end(server)
+        check_clicks(server)
+        check_the_step_time(server)
+        check_the_storm_stays_in_its_cluster(server)
+        check_silence_is_not_green(server)
+
+
+def test_a_fabric_with_no_cluster_label(program, tmp_path):
+    with prometheus(program, tmp_path, fabric("sawtooth", POLLS, {}, {})) as server:
+        check_sawtooth(server, "node-a0")
