@@ -82,7 +82,8 @@ class Server:
 def _polled(scenario, polls):
     """The lab has no optics, so one NIC gets those of a fixture."""
     times = [END - STEP * back for back in reversed(range(polls))]
-    now = [times[0] - STEP]
+    # A minute is a whole number of training steps. The extra second makes polls fall while the job communicates.
+    now = [times[0] - STEP - 1]
     world, series, heads = World(solved(scenario), lambda: now[0]), defaultdict(list), {}
     optics = NPUS.read_saved("hccn_tool -i 0 -optical -g", (FIXTURES / "ascend/optical/four-lanes.txt").read_text())
     extra = render(optics, {"role": "host", "device": "node-a0"})
