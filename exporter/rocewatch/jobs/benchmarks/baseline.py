@@ -13,7 +13,7 @@ _LARGEST = 64 * 2**20
 
 def load_baseline(path: Path | str) -> Baseline:
     try:
-        with open(path, "rb") as file:
+        with Path(path).open("rb") as file:
             raw = file.read(_LARGEST)
     except OSError as error:
         raise RocewatchError(f"cannot read the baseline {path}: {error.strerror}") from None

@@ -37,7 +37,7 @@ class Point(NamedTuple):
 
 @dataclass
 class Benchmark:
-    """`points` has the first rows only; `rows`, `peak` and `wrong` cover all. `complete` is None without a footer to miss."""
+    """`points` has the first rows only; the other figures cover all. `complete` is None for a tool with no footer."""
 
     tool: str
     test: str | None = None
