@@ -1,0 +1,1 @@
+"""Training jobs: their logs, their benchmarks, and checks before they start."""

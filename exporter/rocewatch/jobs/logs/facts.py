@@ -1,0 +1,129 @@
+"""What NCCL says of its set-up, host by host."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from rocewatch.jobs.logs.lines import Line
+from rocewatch.jobs.logs.result import Evidence
+
+TRIGGERS = [
+    "NCCL INFO Bootstrap",
+    "NCCL INFO NET/",
+    "NCCL INFO Using network",
+    "NCCL INFO Connected all",
+    "NCCL INFO cudaDriverVersion",
+    "NCCL version",
+    "RCCL version",
+    "NCCL INFO Failed to open libibverbs",
+    "set by environment",
+    "pcieCentricSched",
+    "] via ",
+    " nranks ",
+    " nRanks ",
+    "Watchdog caught collective",
+]
+_ADDRESS = re.compile(r"(?:Bootstrap ?: Using|OOB|NET/Socket : Using) (?:\[\d+\])?[\w.@-]+:([\da-f.:]+)(?:%[\w.-]+)?<")
+_VERSION = re.compile(r"(?:^|NCCL INFO )[NR]CCL version:? (\d+\.\d+\.\d+)(?=\+|-|$)")
+_DRIVER = re.compile(r"cudaDriverVersion (\d{4,5})$")
+_NIC = re.compile(r"\[\d+\] ?([\w.+-]+:\d+)/(IB|RoCE)")
+_NETWORK = re.compile(r"Using network (\w[\w -]{0,30})$")
+_PATH = re.compile(r"\] via (P2P|SHM|NET|direct shared memory)((?:/[\w ]+(?:\(\d+\))?)*)")
+_RING_CHANNEL = re.compile(r"(?:Channel|Ring) \d+(?:/0)? ?:")
+_COMMUNICATOR = re.compile(r" rank (\d{1,9}) n[rR]anks (\d{1,9})(?: nNodes (\d{1,9}))?(?:.* busId (\w+))?")
+_WATCHDOG = re.compile(r"Rank (\d{1,9})\] Watchdog caught")
+_WHY_SOCKETS = re.compile(
+    r"No device found|Failed to open libibverbs|NCCL_IB_DISABLE set by environment to 1|NCCL_NET set by environment to [Ss]"
+)
+_WHY_NO_GDR = re.compile(r"GPU Direct RDMA Disabled|NCCL_NET_GDR_LEVEL set by environment to (?:0|LOC)")
+
+
+@dataclass
+class Host:
+    """Each value is kept with the first line that showed it."""
+
+    versions: dict[str, Evidence] = field(default_factory=dict)
+    drivers: dict[str, Evidence] = field(default_factory=dict)
+    networks: dict[str, Evidence] = field(default_factory=dict)
+    paths: dict[str, Evidence] = field(default_factory=dict)
+    signs: dict[str, Evidence] = field(default_factory=dict)
+    nics: dict[str, str] = field(default_factory=dict)
+
+
+class NcclFacts:
+    def __init__(self) -> None:
+        self.hosts: dict[str, Host] = defaultdict(Host)
+        self.versions: set[str] = set()
+        self.hosts_at: dict[str, set[str]] = defaultdict(set)
+        self.size = 0
+        self.nodes = 0
+        self.ranks: dict[int, tuple[str, str | None]] = {}
+        self.timed_out: set[int] = set()
+        self.is_folded = False
+
+    def note(self, line: Line) -> None:
+        text = line.text
+        self.is_folded |= line.is_folded
+        if found := _WATCHDOG.search(text):
+            self.timed_out.add(int(found[1]) if line.rank is None else line.rank)
+        if version := _VERSION.search(text):
+            self.versions.add(version[1])
+        if not line.host or not (" NCCL INFO " in text or " NCCL WARN " in text):
+            return
+        host, evidence = self.hosts[line.host], Evidence.of(line)
+        if line.launcher_host and line.launcher_host != line.host:
+            self.hosts_at[line.launcher_host].add(line.host)
+        if version:
+            host.versions.setdefault(version[1], evidence)
+        elif found := _PATH.search(text):
+            host.paths.setdefault(_path(found[1], found[2]), evidence)
+            if _RING_CHANNEL.search(text):
+                host.signs.setdefault("channel", evidence)
+        elif found := _COMMUNICATOR.search(text):
+            self._note_rank(line.host, found)
+            if "Init COMPLETE" in text or "Destroy COMPLETE" in text:
+                host.signs.setdefault("complete", evidence)
+            elif "Init START" in text:
+                host.signs.setdefault("start", evidence)
+        elif found := _DRIVER.search(text):
+            host.drivers.setdefault(f"{int(found[1]) // 1000}.{int(found[1]) % 1000 // 10}", evidence)
+        elif found := _NETWORK.search(text):
+            host.networks.setdefault(found[1], evidence)
+        else:
+            self._note_devices(line.host, text, evidence)
+
+    def _note_rank(self, name: str, found: re.Match[str]) -> None:
+        """Only the largest communicator counts: smaller ones number their ranks afresh."""
+        rank, size = int(found[1]), int(found[2])
+        self.nodes = max(self.nodes, int(found[3] or 0))
+        if size > self.size:
+            self.size, self.ranks = size, {}
+        if size == self.size and (found[4] or rank not in self.ranks):
+            self.ranks[rank] = (name, found[4])
+
+    def _note_devices(self, name: str, text: str, evidence: Evidence) -> None:
+        host = self.hosts[name]
+        if found := _ADDRESS.search(text):
+            self.hosts_at[found[1]].add(name)
+            host.signs.setdefault("bootstrap", evidence)
+        if "NET/IB : Using" in text and (nics := _NIC.findall(text)):
+            host.nics.update(nics)
+            if "OOB" in text:
+                host.signs.setdefault("nics", evidence)
+        for sign, is_there in (
+            ("rings", "Connected all rings" in text),
+            ("trees", "Connected all trees" in text),
+            ("pcie", "pcieCentricSched set to 1" in text),
+            ("why-sockets", _WHY_SOCKETS.search(text)),
+            ("why-no-gdr", _WHY_NO_GDR.search(text)),
+        ):
+            if is_there:
+                host.signs.setdefault(sign, evidence)
+
+
+def _path(kind: str, rest: str) -> str:
+    """`NET/IB/3/GDRDMA` is `NET/IB/GDRDMA`, and `P2P/CUMEM/read` is `P2P/CUMEM`."""
+    parts = rest.split("/")[1:]
+    if kind == "NET":
+        return "/".join([kind, *parts[:1], *(["GDRDMA"] if "/GDRDMA" in rest else [])])
+    return "/".join([kind, *parts[:1]]).strip() if kind == "P2P" else "SHM"

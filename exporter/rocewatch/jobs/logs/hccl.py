@@ -1,0 +1,128 @@
+"""What HCCL writes to its plog files and to the console."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rocewatch.jobs.logs.causes import SYMPTOM
+from rocewatch.jobs.logs.lines import Line
+from rocewatch.jobs.logs.result import Evidence, Sighting
+from rocewatch.jobs.logs.signature import Blame, Signature
+
+TRIGGERS = ["Key Info]", "] HCCL("]
+_ADDRESS = r"[\da-fA-F.:]+"
+_EITHER = Blame.EITHER_END
+
+SIGNATURES = [
+    Signature(
+        "tls-mismatch",
+        "for enabled tls",
+        r"enabled tls: ?(?P<on>[^;]{0,200});.*?disabled tls: ?(?P<off>[^;]{0,200})|$",
+        Blame.NOBODY,
+        "It is on at {on} and off at {off}.",
+    ),
+    Signature("tls-mismatch", "EI0016", r"(?i)\btls\b", Blame.NOBODY),
+    Signature(
+        "rdma-retry-exceeded",
+        "cqe err",
+        rf"status\[12\].*?server\[(?P<host>[^\]]+)\].*?deviceIp\[(?P<source>{_ADDRESS})\]"
+        rf".*?server\[(?P<peer>[^\]]+)\].*?deviceIp\[(?P<target>{_ADDRESS})\]",
+        _EITHER,
+        "The path is from {source} to {target}.",
+    ),
+    Signature(
+        "rdma-retry-exceeded",
+        "cqe err",
+        rf"status\[12\](?:.*ip:\[(?P<peer>{_ADDRESS})\])?",
+        _EITHER,
+        "The peer is {peer}.",
+    ),
+    Signature(
+        "rdma-retry-exceeded",
+        "EI0013",
+        rf"server (?P<host>[\w.:-]+),.*?device IP (?P<source>{_ADDRESS}\w)"
+        rf".*?server (?P<peer>[\w.:-]+),.*?device IP (?P<target>{_ADDRESS}\w)|$",
+        _EITHER,
+        "The path is from {source} to {target}.",
+    ),
+    Signature("rendezvous-timeout", "topo exchange ", r"(?:server|agent|client) .{0,40}time ?out", Blame.NOBODY),
+    Signature("rendezvous-timeout", "EI0015", blame=Blame.NOBODY),
+    Signature(
+        "link-setup-timeout",
+        "] HCCL(",
+        rf"\| +(?P<target>{_ADDRESS})\((?P<to>\d+)\) +\|(?: +\d+ +\|)? +(?P<source>{_ADDRESS})\((?P<from>\d+)\) +\|"
+        r".*(?:time ?out|no connect|connecting)",
+        Blame.NOBODY,
+        "Rank {from} ({source}) waited for rank {to} ({target}).",
+    ),
+    Signature(
+        "link-setup-timeout",
+        "Transport init error",
+        r"localIpAddr\[(?P<host>[^\]/]+).*remoteIpAddr\[(?P<peer>[^\]/]+)",
+        _EITHER,
+    ),
+    Signature("link-setup-timeout", "] HCCL(", r"wait socket establish timeout|LINK_ERROR_INFO", Blame.NOBODY),
+    Signature("link-setup-timeout", "EI0006", blame=Blame.NOBODY),
+    Signature("collective-mismatch", "EI0005", blame=Blame.NOBODY),
+    Signature(
+        "collective-timeout",
+        "Task run failed",
+        r"notify id.*remote rank:\[(?P<awaited>\d+)\]",
+        Blame.NOBODY,
+        "It waited for rank {awaited}.",
+    ),
+    Signature("collective-timeout", "Task run failed", r"Notify Wait|\[Timeout\]", Blame.NOBODY),
+    Signature(
+        "collective-timeout",
+        "EI0002",
+        r"remote rank \[(?P<awaited>\d+)\]|$",
+        Blame.NOBODY,
+        "It waited for rank {awaited}.",
+    ),
+    Signature(
+        "peer-exited",
+        "Cluster Exception Location",
+        r"Location\[IP/ID\]:\[(?P<peer>[^\]/]+).*Heartbeat Lost",
+        Blame.PEER,
+        "Its heartbeat was lost, which a broken path also causes.",
+        rank=SYMPTOM + 5,
+    ),
+]
+
+_SUPERPOD = re.compile(r"logicSuperPodId ?\[([^\]]+)\], ?phySuperPodId ?\[(\w+)\]")
+_FIELD = re.compile(r"(\w+)\[([^\]]*)\]")
+
+
+class HcclFacts:
+    """What the lines that report no fault by themselves say together."""
+
+    def __init__(self) -> None:
+        self.sizes: dict[str, int] = {}
+        self.ranks: dict[int, dict[str, str]] = {}
+        self.host_at: dict[str, str] = {}
+        self._physical: dict[str, dict[str, Evidence]] = defaultdict(dict)
+
+    def note(self, line: Line) -> None:
+        if found := _SUPERPOD.search(line.text):
+            self._physical[found[1]].setdefault(found[2], Evidence.of(line))
+        if "Key Info]" not in line.text:
+            return
+        fields = dict(_FIELD.findall(line.text))
+        for name in ("rankSize", "serverNum", "superPodNum"):
+            if size := _number(fields.get(name, "")):
+                self.sizes[name] = max(size, self.sizes.get(name, 0))
+        host = fields.get("server") or fields.get("hostIp")
+        if host and (rank := _number(fields.get("userRank", ""))) is not None:
+            self.ranks.setdefault(rank, fields | {"server": host})
+            self.host_at[fields.get("deviceIp", host)] = host
+
+    def merged_superpods(self) -> Iterator[Sighting]:
+        for logical, physical in self._physical.items():
+            if len(physical) > 1:
+                detail = f"The logical id {logical} spans the physical SuperPoDs {', '.join(sorted(physical))}."
+                for evidence in physical.values():
+                    yield Sighting("superpod-id-merged", evidence, Blame.NOBODY, detail=detail)
+
+
+def _number(text: str) -> int | None:
+    return int(text) if re.fullmatch("[0-9]{1,9}", text) else None

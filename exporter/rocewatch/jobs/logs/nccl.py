@@ -1,0 +1,175 @@
+"""What NCCL and PyTorch print when they fail.
+
+A pattern never needs `NCCL WARN` in front: PyTorch repeats the bare message after `Last error:`.
+"""
+
+from rocewatch.jobs.logs.causes import AFTERMATH, SLOW, SYMPTOM, VAGUE
+from rocewatch.jobs.logs.signature import HARMLESS, UNEXPLAINED, Blame, Signature
+
+_PEER = r"(?P<peer>[\w.:%-]+)<\d+>"
+_COMPLETION = rf"(?:from peer {_PEER} )?with (?:error |status=(?:\w+\()?)"
+_RETRYING = "NCCL INFO|retrying"
+_CLOSED = "Connection reset by peer|Broken pipe"
+
+_RDMA = [
+    Signature("gdr-protection-error", "ot completion ", _COMPLETION + r"4\b"),
+    Signature("rdma-retry-exceeded", "ot completion ", _COMPLETION + r"12\b", Blame.EITHER_END),
+    Signature(
+        "link-flap",
+        " async ",
+        r"(?:(?P<port>\w+:\d+) )?Got (?:non-fatal )?async (?:\w+ )?event.{0,30}port error",
+        detail="The port is {port}.",
+    ),
+    Signature(HARMLESS, " async ", "port active|client reregistration|communication established|SM change"),
+    Signature(
+        "gid-misconfigured",
+        "Call to ibv_",
+        r"modify_qp failed.*(?:timed out|unreachable).*local GID fe80:",
+        unless=_RETRYING,
+    ),
+    Signature(
+        "gid-misconfigured",
+        "Call to ibv_",
+        r"modify_qp failed.*(?:No such device|No data available|local GID ::,)",
+        unless=_RETRYING,
+    ),
+    Signature(
+        "rdma-peer-unreachable",
+        "Call to ibv_",
+        r"(?:modify_qp|create_ah) failed.*(?:timed out|unreachable|No route)(?:.*remote GID (?P<peer>[\w:.]+))?",
+        Blame.EITHER_END,
+        unless=_RETRYING,
+    ),
+    Signature(
+        "memlock-limit", "Call to ibv_", r"ibv_(?:reg_\w*mr\w*|create_cq|create_qp) failed.*Cannot allocate memory"
+    ),
+    Signature(
+        "memlock-limit",
+        "Call to ibv_",
+        r"ibv_(?:reg_mr|create_cq) failed$",
+        detail="This release does not print the reason, so the limit is likely but not proven.",
+        rank=VAGUE,
+    ),
+    Signature("nic-out-of-memory", "Call to ibv_", "ibv_open_device failed.*Cannot allocate memory"),
+    Signature("mixed-link-types", "is incompatible with the local", r"Remote \w+ device"),
+    Signature("mixed-link-types", "Attempted to ", r"(?:connect|merge) incompatible devices.*link type"),
+    Signature("collective-mismatch", "collective mismatch error", blame=Blame.NOBODY),
+]
+
+_SOCKETS = [
+    Signature(
+        "socket-interface-missing", "interface found", "(?i)(?:no socket|no usable listening|Socket : no) interface"
+    ),
+    Signature(
+        "tcp-connect-failed",
+        "onnect to ",
+        rf"[Cc]onnect to {_PEER} (?:failed|returned)",
+        Blame.PEER,
+        "The address is {peer}.",
+        unless=_RETRYING + "|Connection refused",
+    ),
+    # A refusal shows that the host can be reached, and is what a rank that has already failed leaves behind.
+    Signature(
+        "tcp-connect-failed",
+        "onnect to ",
+        rf"[Cc]onnect to {_PEER} (?:failed|returned).*Connection refused",
+        Blame.PEER,
+        "{peer} refused it.",
+        unless=_RETRYING,
+        rank=SYMPTOM + 15,
+    ),
+    Signature(
+        "tcp-connect-failed",
+        "Connect",
+        r"socket(?:Start|Poll)Connect.*(?:exceeded (?:timeouts|retries|error retry)|returned \d+ ?\((?:No route|Connection t))",
+        Blame.NOBODY,
+        unless=_RETRYING,
+    ),
+    Signature("peer-exited", "Connection closed by ", rf"by remote peer(?: {_PEER})?", Blame.PEER, unless="NCCL INFO"),
+    Signature(
+        "peer-exited",
+        "Call to ",
+        rf"Call to (?:recv|send)(?: (?:from|to) {_PEER})? failed ?: (?:{_CLOSED})",
+        Blame.PEER,
+        unless="NCCL INFO",
+    ),
+    Signature(HARMLESS, "Connection closed by ", "by localRank"),
+]
+
+_HOST = [
+    Signature("shm-too-small", "/dev/shm/nccl-", "failed to extend|creating shared memory.*No space left"),
+    Signature("shm-too-small", "posix_fallocate failed", "No space left"),
+    Signature("duplicate-gpu", "Duplicate GPU detected", r"(?:rank (?P<rank>\d+) and|$)"),
+    Signature("nccl-version-mismatch", "Mismatched NCCL version", blame=Blame.NOBODY),
+    Signature("nccl-version-mismatch", "NCCL version mismatch", blame=Blame.NOBODY),
+    Signature("nvls-failure", "NCCL WARN", r"nvls\.cc:\d+ .{0,40}NCCL WARN Cuda failure", unless="out of memory"),
+    Signature("nvls-failure", "Failed to bind NVLink SHARP", unless="NCCL INFO"),
+    Signature(
+        "collective-mismatch",
+        "essage truncated",
+        r"receiv\w+ \d+ bytes instead of \d+",
+        Blame.NOBODY,
+        rank=VAGUE,
+        detail="Different NCCL versions or settings on the ranks give the same message.",
+    ),
+    Signature(
+        "nic-missing",
+        "NET/IB : Unable to ",
+        r"open device (?P<nic>\S+)",
+        detail="{nic} could not be opened.",
+        rank=SLOW + 5,
+    ),
+    Signature("nic-missing", "mixed local Net device counts", blame=Blame.NOBODY, rank=SLOW + 5),
+    Signature(HARMLESS, "NCCL WARN", r"Failed to open lib(?:ibverbs|mlx5)|Call to ibv_open_device failed$"),
+    Signature(
+        HARMLESS, "NCCL WARN", r"NET/Plugin|(?:TUNER|PROFILER)/Plugin|NCCL_\w+ (?:set by environment|is deprecated)"
+    ),
+    Signature(
+        HARMLESS, "NCCL WARN", r"NET/OFI.*(?:initialization failed|Failed to initialize|No eligible providers|Only EFA)"
+    ),
+]
+
+_PYTORCH = [
+    Signature(
+        "collective-timeout",
+        "Watchdog caught collective",
+        r"OpType=(?P<operation>\w+)|$",
+        Blame.NOBODY,
+        "The operation was {operation}.",
+    ),
+    Signature("collective-mismatch", "Detected mismatch between collectives", blame=Blame.NOBODY),
+    Signature(
+        "tcp-connect-failed",
+        "The client socket has ",
+        r"(?:timed out after|failed to connect to any).{0,60}\((?P<peer>[\w.:-]+), \d+\)",
+        Blame.PEER,
+        "PyTorch could not reach its store at {peer}.",
+        rank=VAGUE,
+    ),
+    Signature(
+        "rank-killed", "failed (exitcode: -", r"exitcode: -(?P<signal>9|11|7|4|8)\)", detail="It was signal {signal}."
+    ),
+    Signature("rank-killed", "failed (exitcode: -", r"exitcode: -6\)", detail="It aborted.", rank=AFTERMATH),
+    Signature(
+        "rank-killed", "srun: error: ", r"error: (?P<host>[\w.-]+): tasks? [\d,-]+: (?:Killed|Out Of Mem|Segm|Bus e)"
+    ),
+    Signature(
+        "peer-exited",
+        "remote process exited or there was",
+        blame=Blame.NOBODY,
+        detail="NCCL gives the same error for a network fault; NCCL_DEBUG=WARN tells which it was.",
+        rank=AFTERMATH + 10,
+    ),
+    Signature(UNEXPLAINED, "Test NCCL failure"),
+    Signature(UNEXPLAINED, "Test CUDA failure"),
+    Signature(UNEXPLAINED, "NCCL error"),
+    Signature(UNEXPLAINED, "ProcessGroupNCCL", r"\[E\d* |\[F\d* "),
+]
+
+_PERFTEST = [
+    Signature("rdma-retry-exceeded", "Failed status ", r"status 12: wr_id", Blame.NOBODY),
+    Signature("gdr-protection-error", "Failed status ", r"status 4: wr_id"),
+    Signature(UNEXPLAINED, "Failed status ", r"status \d+: wr_id"),
+]
+
+SIGNATURES = [*_RDMA, *_SOCKETS, *_HOST, *_PYTORCH, *_PERFTEST]

@@ -1,0 +1,138 @@
+"""Files, folders and pipes as blocks of whole lines, in bounded memory."""
+
+import codecs
+import gzip
+import io
+import os
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO
+
+from rocewatch.errors import RocewatchError
+from rocewatch.text import printable
+
+BLOCK = 1 << 18
+STDIN = Path("-")
+_HEAD_OF_LONG_LINE = 1 << 14
+_MARKS_IN_LONG_LINE = (b"NCCL WARN", b"ERROR", b"UCX  WARN", b"Watchdog caught")
+_MOST_MARKS_A_BLOCK = 8
+_MARGIN = 400
+_OTHER_ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd")
+
+
+def files_in(paths: Iterable[Path]) -> list[Path]:
+    found: dict[Path, Path] = {}
+    for path in paths:
+        if path == STDIN or not path.is_dir():
+            inside = [path]
+        else:
+            walked = (Path(folder, name) for folder, _, names in os.walk(path, onerror=_refuse) for name in names)
+            inside = sorted(file for file in walked if file.is_file())
+        if not inside:
+            raise RocewatchError(f"{printable(str(path))} holds no files")
+        for file in inside:
+            found.setdefault(Path(os.path.realpath(file)), file)
+    return list(found.values())
+
+
+def _refuse(error: OSError) -> None:
+    raise RocewatchError(f"cannot read {printable(str(error.filename))}: {error.strerror}")
+
+
+class Source:
+    """`gaps` says what could not be read, once `blocks` has run out."""
+
+    def __init__(self, path: Path, advance: Callable[[int], None]) -> None:
+        self.name = "(standard input)" if path == STDIN else str(path)
+        self.gaps: list[str] = []
+        self._path = path
+        self._advance = advance
+
+    def blocks(self) -> Iterator[bytes]:
+        """Each ends with a newline, or with a carriage return within a very long line."""
+        rest, is_long = b"", False
+        for chunk in self._chunks():
+            data = rest + chunk.replace(b"\0", b"")
+            if is_long:
+                end = data.find(b"\n")
+                yield _marked(data[:end] if end >= 0 else data, end >= 0)
+                is_long = end < 0
+                data = data[-2 * _MARGIN :] if is_long else data[end + 1 :]
+            whole = data.rfind(b"\n") + 1
+            if whole:
+                yield data[:whole]
+            rest = data[whole:]
+            if len(rest) > BLOCK:
+                if b"\r" not in rest:
+                    self._note("has a line so long that only its start and its errors were read")
+                yield rest[:_HEAD_OF_LONG_LINE] + b"\r" + _marked(rest[_HEAD_OF_LONG_LINE - _MARGIN :], False)
+                rest, is_long = rest[-2 * _MARGIN :], True
+        if rest:
+            yield _marked(rest, True) if is_long else rest + b"\n"
+
+    def _note(self, gap: str) -> None:
+        if (sentence := f"{self.name} {gap}.") not in self.gaps:
+            self.gaps.append(sentence)
+
+    def _chunks(self) -> Iterator[bytes]:
+        try:
+            with ExitStack() as stack:
+                file = sys.stdin.buffer if self._path == STDIN else stack.enter_context(self._path.open("rb"))
+                stream = io.BufferedReader(_Counted(file, self._advance), BLOCK)
+                packed = stream.peek(2).startswith(b"\x1f\x8b")
+                yield from self._as_utf8(_read(gzip.GzipFile(fileobj=stream) if packed else stream))
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            self._note("is cut short or damaged, and was read only up to that point")
+        except OSError as error:
+            raise RocewatchError(f"cannot read {printable(self.name)}: {error.strerror or error}") from None
+
+    def _as_utf8(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        """UTF-16 without its mark needs nothing: dropping NULs leaves the ASCII."""
+        first = next(chunks, b"")
+        if first.startswith(_OTHER_ARCHIVES):
+            self._note("is an archive that must be unpacked first")
+        elif first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            decoder = codecs.getincrementaldecoder("utf-16")("replace")
+            yield decoder.decode(first).encode()
+            yield from (decoder.decode(chunk).encode() for chunk in chunks)
+        else:
+            yield first.removeprefix(codecs.BOM_UTF8)
+            yield from chunks
+
+
+def _read(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    """`read1`, as `read` would drop what it had unpacked of a cut archive."""
+    while chunk := stream.read1(BLOCK):
+        yield chunk
+
+
+class _Counted(io.RawIOBase):
+    def __init__(self, file: IO[bytes], advance: Callable[[int], None]) -> None:
+        self._file = file
+        self._advance = advance
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "memoryview") -> int:  # type: ignore[override]
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        self._advance(len(data))
+        return len(data)
+
+
+def _marked(data: bytes, is_last: bool) -> bytes:
+    """The surroundings of the errors in a piece of a very long line. One near its end is left to the next piece."""
+    pieces = []
+    limit = len(data) if is_last else len(data) - _MARGIN
+    for mark in _MARKS_IN_LONG_LINE:
+        at = _MARGIN - len(mark) if len(data) >= 2 * _MARGIN else 0
+        for _ in range(_MOST_MARKS_A_BLOCK):
+            if (at := data.find(mark, at, limit)) < 0:
+                break
+            pieces.append(data[max(0, at - _MARGIN // 2) : at + _MARGIN])
+            at += _MARGIN // 2
+    return b"\r".join([*pieces, b"\n" if is_last else b""])

@@ -1,0 +1,57 @@
+"""A message that a program prints, and what it means. Adding one is one `Signature` in a list, and its test."""
+
+import enum
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from rocewatch.jobs.logs.lines import Line
+
+HARMLESS = "harmless"
+UNEXPLAINED = "unexplained"
+
+
+class Blame(enum.Enum):
+    """Which host a message points to. Where the messages of one cause disagree, the verdict names none."""
+
+    LOCAL = "the host that printed it, or the group `host` or `rank`"
+    PEER = "the group `peer` or `peer_rank`"
+    EITHER_END = "the one end that the failures of several pairs of hosts share"
+    NOBODY = "no host"
+
+
+@dataclass(frozen=True)
+class Signature:
+    """The first signature that matches a line takes it.
+
+    `cause` is a key of `CAUSES`, or `HARMLESS`, or `UNEXPLAINED` for a failure that does not tell its cause.
+    `trigger` is literal text that the line must hold. Each one costs a pass over the log, and a long one costs less;
+    one that contains another trigger, or a word of `ALARMS`, is free. Its digits cannot tell two lines apart.
+    `pattern` is searched for in the line without its launcher prefix. With `before` or `after` (40 at most), it is
+    searched for in that many neighbouring lines too, joined, with each run of white space as one space.
+    `unless` is searched for in the same text, and vetoes the match.
+    `detail` is a sentence for the verdict, in which `{name}` stands for a group of the pattern.
+    `rank` replaces the cause's own, for a message that is weaker or stronger evidence than the rest.
+    """
+
+    cause: str
+    trigger: str
+    pattern: str = ""
+    blame: Blame = Blame.LOCAL
+    detail: str = ""
+    before: int = 0
+    after: int = 0
+    unless: str = ""
+    rank: int | None = None
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+    def match(self, line: Line) -> dict[str, str] | None:
+        """The groups that took part, for a line that holds the trigger."""
+        text = line.around(self.before, self.after) if self.before or self.after else line.text
+        found = self._compiled.search(text)
+        if not found or (self.unless and re.search(self.unless, text)):
+            return None
+        return {name: value for name, value in found.groupdict().items() if value}
