@@ -48,7 +48,7 @@ def _priorities(ports: Sequence[Port]) -> list[int]:
 
 
 def _related(diagnosis: Diagnosis, by_place: Mapping[Place, list[Finding]]) -> list[Finding]:
-    """A switch at the far end of the origin's link queues the other direction, so its findings count as a victim's do."""
+    """A switch at the far end of the origin's link queues the other way, so its findings count as a victim's."""
     if not by_place:
         return []
     far_ends = [port.peer for port in diagnosis.ports if port.peer]
