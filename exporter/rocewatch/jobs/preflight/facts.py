@@ -1,0 +1,90 @@
+"""What is known about one host, read from its answer. None and absence both mean "not seen"."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from rocewatch.jobs.preflight import sysfs
+from rocewatch.jobs.preflight.npus import Npus
+from rocewatch.jobs.preflight.script import Answer
+
+
+@dataclass(frozen=True)
+class NicQos:
+    lossless: frozenset[int]
+    priority_of_dscp: dict[int, int]
+
+
+@dataclass
+class Host:
+    """`environment` is what a rank there would see: NCCL's files, under the login's variables, under the launcher's."""
+
+    name: str
+    environment: dict[str, str] = field(default_factory=dict)
+    system: sysfs.System = field(default_factory=sysfs.System)
+    npus: Npus = field(default_factory=Npus)
+    addresses: dict[str, list[str]] | None = None
+    memlock: str | None = None
+    shm_kib: tuple[int, int] | None = None
+    qos: dict[str, NicQos] = field(default_factory=dict)
+    ucx_transports: set[str] | None = None
+    versions: dict[str, str] = field(default_factory=dict)
+    program: str | None = None
+    libraries: list[str] = field(default_factory=list)
+    daemon: str | None = None
+
+
+@dataclass(frozen=True)
+class Unreached:
+    name: str
+    message: str
+    remote: bool = True
+
+
+def read_host(name: str, answer: Answer, npus: Npus, launcher_environment: Mapping[str, str]) -> Host:
+    def text(topic: str) -> str:
+        return "\n".join(answer.get(topic, []))
+
+    system = sysfs.parse(answer.get("sysfs", []))
+    # Of NCCL's files, the user's is read first and wins.
+    settings = [*reversed(answer.get("nccl.conf", [])), *answer.get("environment", [])]
+    shm = re.search(r" (\d+) +\d+ +(\d+) +\S+ +/", text("shm"))
+    return Host(
+        name,
+        environment={key: value for key, _, value in (line.partition("=") for line in settings)}
+        | dict(launcher_environment),
+        system=system,
+        npus=npus,
+        addresses=_addresses(answer["addresses"]) if "addresses" in answer else None,
+        memlock=system.memlock or text("memlock") or None,
+        shm_kib=(int(shm[1]), int(shm[2])) if shm else None,
+        qos={topic[4:]: qos for topic in answer if topic.startswith("qos ") and (qos := parse_qos(text(topic)))},
+        ucx_transports=set(re.findall(r"Transport: (\S+)", text("ucx-transports"))) or None,
+        versions={topic[8:]: " ".join(text(topic).strip("# ").split()) for topic in answer if topic[:8] == "version "},
+        program=text("program") or None,
+        libraries=answer.get("libraries", []),
+        daemon=text("daemon") or None,
+    )
+
+
+def _addresses(lines: list[str]) -> dict[str, list[str]]:
+    addresses: dict[str, list[str]] = {}
+    for line in lines:
+        if found := re.match(r"\d+: +(\S+) +inet6? +([0-9a-f.:]+)", line):
+            addresses.setdefault(found[1], []).append(found[2])
+    return addresses
+
+
+def parse_qos(text: str) -> NicQos | None:
+    """Read `mlnx_qos -i X`, or `dcb pfc show` followed by `dcb -N app show ... dscp-prio`."""
+    if row := re.search(r"^\s*enabled((?:[ \t]+[01]){8})", text, re.MULTILINE):
+        lossless = [priority for priority, cell in enumerate(row[1].split()) if cell == "1"]
+        rows = re.findall(r"prio:(\d) dscp:([\d,]+)", text) if "trust state: dscp" in text else []
+        priorities = {int(dscp): int(priority) for priority, cells in rows for dscp in re.findall(r"\d+", cells)}
+    elif row := re.search(r"^prio-pfc (.*)", text, re.MULTILINE):
+        lossless = [int(priority) for priority in re.findall(r"(\d):on", row[1])]
+        cells = re.findall(r" (\d+):(\d)", "".join(re.findall(r"^dscp-prio( .*)", text, re.MULTILINE)))
+        priorities = {int(dscp): int(priority) for dscp, priority in cells}
+    else:
+        return None
+    return NicQos(frozenset(lossless), priorities)
