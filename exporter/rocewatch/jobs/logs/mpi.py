@@ -1,13 +1,193 @@
-"""What Open MPI, Hyper MPI and UCX print."""
+"""What Open MPI 4 and 5 print, and the ssh, shell and loader that they start. Hyper MPI prints the same.
 
-from rocewatch.jobs.logs.signature import Signature
+Version 5 calls itself prterun and wraps its messages elsewhere, so a trigger is only the first words of one.
+"""
 
-SIGNATURES = [
+from rocewatch.jobs.logs import ucx
+from rocewatch.jobs.logs.causes import VAGUE
+from rocewatch.jobs.logs.signature import HARMLESS, UNEXPLAINED, Blame, Signature
+
+_NAME = r"[\w.:%-]*\w"
+_DAEMON = r"(?:orted|prted|hydra_pmi_proxy)"
+# Only version 5 names the host whose daemon failed, in a banner that follows the cause.
+_REMOTE_HOST = rf"(?:.*?Remote host: (?P<peer>{_NAME}))?"
+_BANNER_LINES = 25
+_GIT = r"\bgit@|Could not read from remote repository"
+
+
+def _remote(cause: str, trigger: str, pattern: str, detail: str = "") -> Signature:
+    return Signature(cause, trigger, pattern + _REMOTE_HOST, Blame.PEER, detail, after=_BANNER_LINES, unless=_GIT)
+
+
+_LAUNCH = [
+    Signature(
+        "not-enough-slots",
+        "There are not enough slots available",
+        r"not enough slots available(?: in the system to satisfy the (?P<wanted>\d+))?",
+        Blame.NOBODY,
+        "The job asks for {wanted}.",
+        after=1,
+    ),
+    Signature("not-enough-slots", "All nodes which are allocated for this job are already filled", blame=Blame.NOBODY),
+    Signature(
+        "executable-not-found",
+        "was unable to find the specified executable",
+        rf"specified executable(?:.*?Node: (?P<host>{_NAME}) Executable: (?P<program>\S+))?",
+        detail="It is {program}.",
+        after=14,
+    ),
+    Signature(
+        "executable-not-found",
+        "was unable to launch the specified application",
+        r"application as it (?:could not (?:access|find)|lacked permissions)"
+        rf"(?:.*?Executable: (?P<program>\S+) Node: (?P<host>{_NAME}))?",
+        detail="It is {program}.",
+        after=8,
+    ),
+    Signature(UNEXPLAINED, "was unable to launch the specified application"),
+    Signature(
+        "executable-not-found", "execvp error on file", r"on file (?P<program>\S+) \(", detail="It is {program}."
+    ),
+    Signature(
+        "shared-library-missing",
+        "error while loading shared libraries",
+        r"(?P<program>[^\s:]+): error while loading shared libraries: (?P<library>[^\s:]+)",
+        detail="{program} needs {library}.",
+    ),
     Signature(
         "mca-component-missing",
         "A requested component was not found",
-        r"Host: (?P<host>\S+) Framework: (?P<framework>\S+) Component: (?P<component>\S+)",
+        rf"was not found(?:.*?Host: (?P<host>{_NAME}) Framework: (?P<framework>\w+) Component: (?P<component>\S+))?",
         detail="It is {component}, of the framework {framework}.",
         after=12,
     ),
+    # Also printed when a component is there but refuses to start, as UCX does without a transport.
+    Signature(
+        "mca-component-missing",
+        "No components were able to be opened",
+        rf"opened in the (?P<framework>\w+) framework(?:.*?Host: (?P<host>{_NAME}))?",
+        detail="No component of the framework {framework} would open; one that is installed may have found no device.",
+        after=10,
+        rank=VAGUE + 50,
+    ),
+]
+
+_REMOTE_START = [
+    Signature(
+        "hostname-unresolved",
+        "Could not resolve hostname",
+        r"Could not resolve hostname (?P<name>(?P<peer>[\d.]+(?=:)|[^\s.]+)\S*): ",
+        Blame.PEER,
+        "It is {name}.",
+        after=3,
+        unless=_GIT,
+    ),
+    Signature(
+        "ssh-auth-failed",
+        "Permission denied (",
+        rf"@(?P<peer>{_NAME}): Permission denied \((?:publickey|password|keyboard|gssapi|hostbased)",
+        Blame.PEER,
+        unless=_GIT,
+    ),
+    _remote("ssh-auth-failed", "Permission denied (", r"Permission denied \((?:publickey|password|keyboard|gssapi)"),
+    _remote("ssh-auth-failed", "Too many authentication failures", "authentication failures"),
+    _remote("ssh-auth-failed", "Host key verification failed", "verification failed", "Its host key is not trusted."),
+    Signature(
+        "tcp-connect-failed",
+        "ssh: connect to host",
+        rf"connect to host (?P<peer>{_NAME}) port (?P<port>\d+): ",
+        Blame.PEER,
+        "The launcher's ssh could not reach port {port} of {peer}.",
+        after=3,
+        unless=_GIT,
+    ),
+    *(
+        _remote("remote-mpi-missing", f"{daemon}: ", rf"\b{daemon}: (?:(?:[Cc]ommand )?not found|No such)")
+        for daemon in ("orted", "prted", "hydra_pmi_proxy")
+    ),
+    *(
+        _remote("remote-mpi-missing", words, rf"{words}\S*?\b{_DAEMON}\b")
+        for words in ("command not found: ", "no such file or directory: ")
+    ),
+]
+
+_RUNNING = [
+    Signature(
+        "tcp-connect-failed",
+        "Open MPI failed to TCP connect",
+        rf"failed to TCP connect(?:.*?connect\(\) to (?P<peer>{_NAME}):\d+ failed)?",
+        Blame.PEER,
+        after=10,
+    ),
+    Signature("tcp-connect-failed", "_complete_connect] connect() to", rf"to (?P<peer>{_NAME}) failed", Blame.PEER),
+    Signature(
+        "tcp-connect-failed",
+        "A process or daemon was unable to complete a TCP",
+        rf"a TCP connection(?:.*?Remote host: (?P<peer>{_NAME}))?",
+        Blame.PEER,
+        after=5,
+    ),
+    Signature(
+        "rdma-retry-exceeded",
+        "status RETRY EXCEEDED ERROR",
+        rf"(?:to: (?P<peer>{_NAME}) )?error poll",
+        Blame.EITHER_END,
+    ),
+    Signature("rdma-retry-exceeded", "The InfiniBand retry count between two MPI", blame=Blame.NOBODY),
+    Signature(
+        "memlock-limit",
+        "BTL failed to initialize while trying to",
+        rf"allocate some locked memory(?:.*?Local host: (?P<host>{_NAME}))?",
+        after=8,
+    ),
+    Signature(
+        "rank-killed",
+        "noticed that process rank",
+        rf"process rank (?P<number>\d+) with PID \d+ on node (?P<host>{_NAME}) exited on signal "
+        r"(?P<signal>\d+(?: \([^)]*\))?)",
+        detail="Rank {number} got signal {signal}.",
+        after=2,
+    ),
+    Signature(
+        "peer-exited",
+        "An MPI communication peer process has unexpectedly",
+        rf"has unexpectedly(?:.*?Peer host: (?!unknown)(?P<peer>{_NAME}))?",
+        Blame.PEER,
+        after=18,
+    ),
+    Signature(
+        "peer-exited",
+        "has lost communication with a remote daemon",
+        rf"a remote daemon(?:.*?Remote daemon: \S+ on node (?P<peer>{_NAME}))?",
+        Blame.PEER,
+        "The launcher lost its daemon there: the host or its management network failed.",
+        after=5,
+    ),
+]
+
+# Each of these follows many different causes, but a log that holds one is not healthy.
+_FAILED = (
+    "was unable to reliably start one or more daemons",
+    "A daemon failed to report back",
+    "daemon has unexpectedly failed",
+    "does not know how to route a message",
+    "At least one pair of MPI processes are unable to reach",
+    "It looks like MPI_INIT failed",
+    "*** An error occurred in MPI_",
+    "*** Process received signal ***",
+    "MPI_ABORT was invoked",
+    "detected that one or more processes exited with non-zero",
+    "a non-zero exit code",
+    "has exited due to process rank",
+    "has detected an attempt to run as root",
+    "BAD TERMINATION OF ONE OF YOUR APPLICATION",
+)
+
+SIGNATURES = [
+    *ucx.SIGNATURES,
+    *_LAUNCH,
+    *_REMOTE_START,
+    *_RUNNING,
+    Signature(HARMLESS, "ORTE_ERROR_LOG: Data unpack", "show_help"),
+    *(Signature(UNEXPLAINED, words) for words in _FAILED),
 ]

@@ -1,0 +1,116 @@
+"""What UCX prints, with the UCX layers of Open MPI and Hyper MPI."""
+
+from dataclasses import replace
+
+from rocewatch.jobs.logs.causes import SLOW, VAGUE
+from rocewatch.jobs.logs.lines import REACH
+from rocewatch.jobs.logs.signature import HARMLESS, Blame, Signature
+
+# At these levels UCX logs each thing that it tries, and then tries another.
+_ONLY_TRYING = r"UCX +(?:DEBUG|TRACE|REQ|DATA)\b"
+_RECOVERS = r"UCX +(?:DEBUG|TRACE|REQ|DATA|DIAG)\b"
+_PEER_HOSTNAME = r"peer hostname ?[=:] ?(?P<peer>[\w.-]*\w)"
+_GID = r"[\da-f.:]+"
+_UCX_FAILS = r"no usable transports|Destination is unreachable|Failed to create UCP|PML ucx cannot be selected"
+
+
+def _with_printer(signature: Signature) -> Signature:
+    """UCX pads a short pid, as in `[gpu01:912  :0]`, and its host names may be all digits and dashes."""
+    if signature.blame not in (Blame.LOCAL, Blame.EITHER_END):
+        return signature
+    printer = r"^(?=(?:.{0,80}?\[(?P<host>[\w.-]+):\d+ *:\d+[]:])?)"
+    return replace(signature, pattern=f"{printer}.*?(?:{signature.pattern})")
+
+
+def _unavailable(cause: str, kind: str) -> list[Signature]:
+    """It is only a warning, so it explains a failure only if that is UCX's own."""
+    trigger, detail = "available, please use one or more of", "Not available: {names}."
+    pattern = rf"\b{kind}s? (?P<names>'\S*') (?:is|are) not available"
+    return [
+        Signature(cause, trigger, rf"^(?:(?!available).)*?{pattern}.*?(?:{_UCX_FAILS})", detail=detail, after=REACH),
+        Signature(cause, trigger, pattern, detail=f"{detail} Alone, that is only a warning.", rank=SLOW),
+    ]
+
+
+_SET_UP = [
+    *_unavailable("ucx-device-unavailable", "device"),
+    *_unavailable("ucx-transport-unavailable", "transport"),
+    Signature("ucx-transport-unavailable", "no usable transports/devices", unless=_ONLY_TRYING),
+    Signature(
+        "nic-out-of-memory",
+        "Cannot allocate memory",
+        r"ibv_open_device\((?P<device>[^)]*)\) failed: Cannot allocate memory",
+        detail="The NIC is {device}.",
+        unless=_ONLY_TRYING,
+    ),
+    Signature(
+        "memlock-limit",
+        "Please set max locked memory",
+        r"max locked memory(?:.*\(current: (?P<limit>[^)]+)\))?",
+        detail="The limit is {limit}.",
+        unless=_RECOVERS,
+    ),
+    Signature(
+        "memlock-limit",
+        "Cannot allocate memory",
+        r"UCX +ERROR .*ibv_(?:exp_)?(?:reg_mr|create_cq)\w*\(.*failed: Cannot allocate memory",
+        detail="UCX does not name the limit here; vm.max_map_count can cause this too.",
+    ),
+    Signature("gid-misconfigured", "Invalid gid[", r"UCX +ERROR +Invalid gid\["),
+    Signature("gid-misconfigured", "ibv_query_gid(", r"UCX +ERROR .*ibv_query_gid\(.*failed: Invalid argument"),
+]
+
+_CONNECTING = [
+    Signature(
+        "gid-misconfigured", "ibv_create_ah(", r"dgid=fe80:.*failed: (?:Connection timed out|No such)", unless=_RECOVERS
+    ),
+    Signature(
+        "rdma-peer-unreachable",
+        "ibv_create_ah(",
+        rf"ibv_create_ah\((?:.*dgid=(?P<peer>{_GID}))?.*failed: (?:Connection timed out|Network is unreach|No route)",
+        Blame.EITHER_END,
+        unless=_RECOVERS,
+    ),
+    Signature(
+        "tcp-connect-failed",
+        "dest_addr=",
+        r"connect\(fd=\d+,? dest_addr=\[?(?P<peer>[\w.:%-]+?)\]?:\d+\) failed: (?P<reason>[A-Za-z ]+)",
+        Blame.PEER,
+        "UCX got: {reason}.",
+        unless=_RECOVERS,
+    ),
+    Signature(
+        "ucx-unreachable", "peer hostname", _PEER_HOSTNAME + ".*Destination is unreachable", Blame.PEER, rank=VAGUE + 9
+    ),
+    Signature("ucx-unreachable", "Destination is unreachable", blame=Blame.NOBODY, unless=_RECOVERS),
+    Signature("ucx-unreachable", " transport to ", r"UCX +ERROR +no [\w -]+ transport to ", Blame.NOBODY),
+]
+
+_RUNNING = [
+    # The peer is on the next line, in the dump of the request that failed.
+    Signature(
+        "rdma-retry-exceeded",
+        "Transport retry count exceeded",
+        rf"Transport retry count exceeded(?:.*? dgid (?P<peer>{_GID}))?",
+        Blame.EITHER_END,
+        after=1,
+    ),
+    Signature("rdma-retry-exceeded", "transport retry counter exceeded", "ompletion with error", Blame.NOBODY),
+    Signature(HARMLESS, " wqe[", r"ib_mlx5_log\.c:\d+ +(?:UCX +\w+ +)?(?:RC|DCI|UD) QP"),
+    Signature("ucx-ud-timeout", "UD endpoint ", r"UD endpoint .*timeout", Blame.NOBODY, unless=_ONLY_TRYING),
+    Signature("ucx-request-timeout", "UCP request timeout", rf"request timeout(?:.*{_PEER_HOSTNAME})?", Blame.PEER),
+    Signature(
+        "link-flap",
+        "IB Async event on",
+        r"event on (?P<device>[\w.-]+): port error",
+        detail="The NIC is {device}.",
+    ),
+    Signature("peer-exited", "Connection reset by remote peer", r"UCX +ERROR|_ucx\.c:\d+", Blame.NOBODY),
+]
+
+_NOISE = (
+    "unused env|was not returned to mpool|unexpected tag-receive descriptor|is specified multiple times"
+    "|IB Async event on .*(?:port active|client reregistration)"
+)
+
+SIGNATURES = [*map(_with_printer, [*_SET_UP, *_CONNECTING, *_RUNNING]), Signature(HARMLESS, "UCX  WARN", _NOISE)]
