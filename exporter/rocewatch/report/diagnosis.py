@@ -1,13 +1,19 @@
 """A diagnosis as JSON."""
 
+from dataclasses import asdict
 from typing import Any
 
+from rocewatch.jobs.benchmarks import Baseline
 from rocewatch.jobs.logs.result import Evidence, Finding
 from rocewatch.jobs.logs.verdict import Diagnosis
+from rocewatch.report.as_json import _step
 from rocewatch.text import printable
 
 
-def diagnosis_json(diagnosis: Diagnosis) -> dict[str, Any]:
+def diagnosis_json(
+    diagnosis: Diagnosis, line_rate: float | None, baseline: Baseline | None, fabric: dict[str, Any] | None
+) -> dict[str, Any]:
+    setup = diagnosis.setup
     return {
         "schema": 1,
         "status": diagnosis.status,
@@ -15,17 +21,20 @@ def diagnosis_json(diagnosis: Diagnosis) -> dict[str, Any]:
         "also": [_finding(finding) for finding in diagnosis.also],
         "unrecognised": [_evidence(evidence) for evidence in diagnosis.unrecognised],
         "gaps": diagnosis.gaps,
+        "setup": setup and asdict(setup) | {"ranks": [rank._asdict() for rank in setup.ranks]},
+        "benchmarks": [table.as_json(line_rate, baseline) for table in diagnosis.benchmarks],
+        "fabric": fabric,
     }
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
     return {
         "cause": finding.cause,
-        "host": finding.host,
-        "hosts": finding.hosts,
+        "host": finding.host and printable(finding.host),
+        "hosts": [printable(host) for host in finding.hosts],
         "summary": printable(finding.summary, 2000),
         "evidence": [_evidence(evidence) for evidence in finding.evidence],
-        "next_steps": [step._asdict() for step in finding.next_steps],
+        "next_steps": [_step(step) for step in finding.next_steps],
     }
 
 

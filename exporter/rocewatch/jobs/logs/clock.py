@@ -1,39 +1,74 @@
 """The time that a log covers."""
 
 import re
-from datetime import datetime, timezone, tzinfo
+from contextlib import suppress
+from datetime import datetime, timedelta, tzinfo
+from typing import TypeVar
 
-_UNIX = re.compile(r"\[(1\d{9}\.\d{6})\] ")
-_DATE = re.compile(r"(?<!\d)(20\d\d-\d\d-\d\d)[ T-](\d\d:\d\d:\d\d)(?:[.,][\d.]+)?(Z|[+-]\d\d:\d\d)?")
+_STAMP = re.compile(
+    rb"\[(?P<unix>1\d{9}\.\d{6})\] "
+    rb"|(?<!\d)(?P<day>20\d\d-\d\d-\d\d)[ T-](?P<time>\d\d:\d\d:\d\d)(?:[.,][\d.]+)?(?P<zone>Z|[+-]\d\d:\d\d)?"
+    rb"|\b[IWEF](?P<month>\d\d?)(?P<date>\d\d) (?P<clock>\d\d:\d\d:\d\d)\."
+)
+_TIMEOUT = re.compile(rb"Timeout\(ms\)=(\d{1,6})\d{3}\b|timeout\[(\d{1,6})")
+_HEAD = 200
+# The first stamped line is often the first error, which follows the fault by some retries.
+_LEAD = 120
+_LEAP_YEAR = 2000
+_Time = TypeVar("_Time", float, datetime)
 
 
 class Clock:
-    """Times without a zone are kept apart until the user names it."""
+    """Times without a zone are kept apart until the user names it, and PyTorch's, which have no year either."""
 
     def __init__(self) -> None:
         self._moments: list[float] = []
         self._local: list[datetime] = []
+        self._yearless: list[datetime] = []
+        self._longest_wait = 0
 
     @property
     def needs_zone(self) -> bool:
-        return bool(self._local) and not self._moments
+        return bool(self._local or self._yearless)
 
-    def note(self, text: str) -> None:
-        if found := _UNIX.search(text):
-            self._add(float(found[1]))
-        elif found := _DATE.search(text):
-            try:
-                time = datetime.fromisoformat(f"{found[1]}T{found[2]}{(found[3] or '').replace('Z', '+00:00')}")
-            except ValueError:
-                return
-            if time.tzinfo:
-                self._add(time.astimezone(timezone.utc).timestamp())
+    def note(self, line: bytes) -> None:
+        if b"imeout" in line and (waited := _TIMEOUT.search(line)):
+            self._longest_wait = max(self._longest_wait, int(waited[1] or waited[2]))
+        if not (found := _STAMP.search(line, 0, _HEAD)):
+            return
+        parts = {name: value.decode() for name, value in found.groupdict(b"").items()}
+        with suppress(ValueError):
+            if parts["unix"]:
+                self._moments = _ends(self._moments, float(parts["unix"]))
+            elif parts["clock"]:
+                text = f"{_LEAP_YEAR}-{parts['month']:0>2}-{parts['date']}T{parts['clock']}"
+                self._yearless = _ends(self._yearless, datetime.fromisoformat(text))
             else:
-                self._local = [min([time, *self._local]), max([time, *self._local])]
+                time = datetime.fromisoformat(f"{parts['day']}T{parts['time']}{parts['zone'].replace('Z', '+00:00')}")
+                if time.tzinfo:
+                    self._moments = _ends(self._moments, time.timestamp())
+                else:
+                    self._local = _ends(self._local, time)
 
-    def _add(self, moment: float) -> None:
-        self._moments = [min([moment, *self._moments]), max([moment, *self._moments])]
+    def span(self, zone: tzinfo | None, now: float) -> tuple[float, float] | None:
+        """From before the wait that timed out. None if the log has no times, or has some that need `zone`."""
+        if self.needs_zone and not zone:
+            return None
+        moments = self._moments + [time.replace(tzinfo=zone).timestamp() for time in self._local]
+        latest = datetime.fromtimestamp(max(moments, default=now), zone).replace(tzinfo=None)
+        limit = latest + timedelta(days=180 if moments else 1)
+        moments += [_last_before(limit, time).replace(tzinfo=zone).timestamp() for time in self._yearless]
+        return (min(moments) - self._longest_wait - _LEAD, max(moments)) if moments else None
 
-    def span(self, zone: tzinfo | None) -> tuple[float, float] | None:
-        moments = self._moments + [time.replace(tzinfo=zone).timestamp() for time in self._local if zone]
-        return (min(moments), max(moments)) if moments else None
+
+def _ends(ends: list[_Time], time: _Time) -> list[_Time]:
+    return [min([time, *ends]), max([time, *ends])]
+
+
+def _last_before(limit: datetime, time: datetime) -> datetime:
+    year = limit.year
+    while True:
+        with suppress(ValueError):
+            if (dated := time.replace(year=year)) <= limit:
+                return dated
+        year -= 1

@@ -11,14 +11,14 @@ from rocewatch.jobs.logs.signature import Blame
 from rocewatch.triage.words import counted, listed
 
 _WITHOUT_GDR = re.compile(r"NET/IB\w*")
-_WHOLE_PATH = re.compile(r"via NET/\w+/\d+(?:\(\d+\))?(?:/Shared)?$")
 
 
 def compare(facts: NcclFacts, causes_seen: set[str]) -> Iterator[Sighting]:
     hosts = facts.hosts
     yield from _sockets(facts, "collective-timeout" in causes_seen)
     yield from _gpu_direct(facts)
-    yield from _nics(hosts, has_failed=bool(causes_seen) or any(unfinished(facts)))
+    if facts.nodes != 1:
+        yield from _nics(hosts, has_failed=bool(causes_seen) or any(unfinished(facts)))
     yield from _differing("nccl-version-mismatch", {name: host.versions for name, host in hosts.items()})
     yield from _differing("driver-version-mismatch", {name: host.drivers for name, host in hosts.items()})
     for name, host in hosts.items():
@@ -27,14 +27,14 @@ def compare(facts: NcclFacts, causes_seen: set[str]) -> Iterator[Sighting]:
 
 
 def unfinished(facts: NcclFacts) -> Iterator[Sighting]:
-    """From 2.22 channels connect after `Init COMPLETE`; before 2.8 nothing says that the rings did."""
-    prints_rings = any("rings" in host.signs or host.versions for host in facts.hosts.values())
+    """Up to 2.21 `Init COMPLETE` follows the rings. Later releases connect them on first use."""
+    connects_late = _connects_late(facts)
     stuck = {}
     for name, host in facts.hosts.items():
         signs = host.signs
         began = signs.get("channel") or signs.get("start") or signs.get("bootstrap")
         if "complete" in signs:
-            is_done = "rings" in signs or "channel" not in signs or not (prints_rings and _connects_late(facts))
+            is_done = "rings" in signs or "channel" not in signs or not connects_late
         else:
             is_done = "rings" in signs
         if began and not is_done:
@@ -52,12 +52,18 @@ def _sockets(facts: NcclFacts, timed_out: bool) -> Iterator[Sighting]:
     on_tcp = {}
     for name, host in facts.hosts.items():
         # Where NCCL counts the nodes, it outweighs the names: a log may hold several one-host jobs.
-        spans_hosts = facts.nodes > 1 if facts.nodes else len(facts.hosts) > 1
+        spans_hosts = facts.nodes > 1 if facts.nodes else max(len(facts.hosts), len(facts.addresses)) > 1
         between_hosts = host.paths.get("NET/Socket") if facts.nodes != 1 else None
         if evidence := between_hosts or (host.networks.get("Socket") if spans_hosts else None):
             on_tcp[name] = evidence
     others = [host for name, host in facts.hosts.items() if name not in on_tcp and (host.networks or host.nics)]
-    if len(facts.hosts) == 1 and facts.size and len(facts.ranks) == facts.size and facts.nodes < 2:
+    if (
+        len(facts.hosts) == 1
+        and len(facts.addresses) < 2
+        and facts.size
+        and len(facts.ranks) == facts.size
+        and facts.nodes < 2
+    ):
         return
     for name, evidence in on_tcp.items():
         why = facts.hosts[name].signs.get("why-sockets")
@@ -76,7 +82,6 @@ def _gpu_direct(facts: NcclFacts) -> Iterator[Sighting]:
         if name in direct or facts.nodes == 1:
             continue
         staged = [seen for path, seen in host.paths.items() if _WITHOUT_GDR.fullmatch(path)]
-        staged = [seen for seen in staged if _WHOLE_PATH.search(seen.text)]
         why = host.signs.get("why-no-gdr")
         if staged or (why and "for HCA" in why.text and host.nics and not host.paths and len(facts.hosts) > 1):
             for shown in filter(None, (why, *staged)):
@@ -110,7 +115,8 @@ def _differing(cause: str, values: Mapping[str, Mapping[str, Evidence]]) -> Iter
     for name, found in values.items():
         if found:
             groups.setdefault(" and ".join(sorted(found)), []).append(name)
-    if len(groups) < 2:
+    # A process may load two copies of NCCL, and the log may show only one of them for some hosts.
+    if len(groups) < 2 or set.intersection(*(set(found) for found in values.values() if found)):
         return
     ordered = sorted(groups.items(), key=lambda group: len(group[1]))
     detail = "; ".join(f"{value} on {listed(names, 3)}" for value, names in ordered[:4]) + "."

@@ -25,15 +25,18 @@ TRIGGERS = [
 ]
 _ADDRESS = re.compile(r"(?:Bootstrap ?: Using|OOB|NET/Socket : Using) (?:\[\d+\])?[\w.@-]+:([\da-f.:]+)(?:%[\w.-]+)?<")
 _VERSION = re.compile(r"(?:^|NCCL INFO )[NR]CCL version:? (\d+\.\d+\.\d+)(?=\+|-|$)")
-_DRIVER = re.compile(r"cudaDriverVersion (\d{4,5})$")
+_DRIVER = re.compile(r"cudaDriverVersion (9\d{3}|\d{5})$")
 _NIC = re.compile(r"\[\d+\] ?([\w.+-]+:\d+)/(IB|RoCE)")
 _NETWORK = re.compile(r"Using network (\w[\w -]{0,30})$")
 _PATH = re.compile(r"\] via (P2P|SHM|NET|direct shared memory)((?:/[\w ]+(?:\(\d+\))?)*)")
+_WHOLE_NET_PATH = re.compile(r"via NET/[\w ]+/\d+(?:\(\d+\))?(?:/GDRDMA|/Shared|$)")
+_PID = re.compile(r":(\d+):\d+ \[")
+_MOST_PIDS = 64
 _RING_CHANNEL = re.compile(r"(?:Channel|Ring) \d+(?:/0)? ?:")
 _COMMUNICATOR = re.compile(r" rank (\d{1,9}) n[rR]anks (\d{1,9})(?: nNodes (\d{1,9}))?(?:.* busId (\w+))?")
 _WATCHDOG = re.compile(r"Rank (\d{1,9})\] Watchdog caught")
 _WHY_SOCKETS = re.compile(
-    r"No device found|Failed to open libibverbs|NCCL_IB_DISABLE set by environment to 1|NCCL_NET set by environment to [Ss]"
+    r"No device found|Failed to open libibverbs|NCCL_(?:IB_DISABLE|NET) set by environment to (?:1|[Ss]ocket)"
 )
 _WHY_NO_GDR = re.compile(r"GPU Direct RDMA Disabled|NCCL_NET_GDR_LEVEL set by environment to (?:0|LOC)")
 
@@ -48,6 +51,7 @@ class Host:
     paths: dict[str, Evidence] = field(default_factory=dict)
     signs: dict[str, Evidence] = field(default_factory=dict)
     nics: dict[str, str] = field(default_factory=dict)
+    pids: set[str] = field(default_factory=set)
 
 
 class NcclFacts:
@@ -55,6 +59,8 @@ class NcclFacts:
         self.hosts: dict[str, Host] = defaultdict(Host)
         self.versions: set[str] = set()
         self.hosts_at: dict[str, set[str]] = defaultdict(set)
+        self.addresses: set[str] = set()
+        self.aliases: dict[str, str] = {}
         self.size = 0
         self.nodes = 0
         self.ranks: dict[int, tuple[str, str | None]] = {}
@@ -71,12 +77,15 @@ class NcclFacts:
         if not line.host or not (" NCCL INFO " in text or " NCCL WARN " in text):
             return
         host, evidence = self.hosts[line.host], Evidence.of(line)
+        if len(host.pids) < _MOST_PIDS and (found := _PID.search(text)):
+            host.pids.add(found[1])
         if line.launcher_host and line.launcher_host != line.host:
             self.hosts_at[line.launcher_host].add(line.host)
         if version:
             host.versions.setdefault(version[1], evidence)
         elif found := _PATH.search(text):
-            host.paths.setdefault(_path(found[1], found[2]), evidence)
+            if found[1] != "NET" or (_WHOLE_NET_PATH.search(text) and not line.is_folded):
+                host.paths.setdefault(_path(found[1], found[2]), evidence)
             if _RING_CHANNEL.search(text):
                 host.signs.setdefault("channel", evidence)
         elif found := _COMMUNICATOR.search(text):
@@ -92,6 +101,25 @@ class NcclFacts:
         else:
             self._note_devices(line.host, text, evidence)
 
+    def merge_spliced_names(self) -> None:
+        """Output with no newline runs into the next host name: `Loadinggpu01` is `gpu01` if a process is shared."""
+        for name in sorted(self.hosts, key=len, reverse=True):
+            endings = (name[start:] for start in range(1, len(name)))
+            spliced = self.hosts[name]
+            real = next((end for end in endings if end in self.hosts and spliced.pids <= self.hosts[end].pids), None)
+            if real and not self._are_apart(name, real):
+                self.aliases[name] = real
+                for part, values in vars(self.hosts.pop(name)).items():
+                    getattr(self.hosts[real], part).update(values)
+        self.ranks = {rank: (self.aliases.get(name, name), bus) for rank, (name, bus) in self.ranks.items()}
+        for address, names in self.hosts_at.items():
+            self.hosts_at[address] = {self.aliases.get(name, name) for name in names}
+
+    def _are_apart(self, one: str, other: str) -> bool:
+        """Containers repeat process ids, but not addresses."""
+        ours, theirs = ({at for at, names in self.hosts_at.items() if name in names} for name in (one, other))
+        return bool(ours and theirs) and ours.isdisjoint(theirs)
+
     def _note_rank(self, name: str, found: re.Match[str]) -> None:
         """Only the largest communicator counts: smaller ones number their ranks afresh."""
         rank, size = int(found[1]), int(found[2])
@@ -106,6 +134,8 @@ class NcclFacts:
         if found := _ADDRESS.search(text):
             self.hosts_at[found[1]].add(name)
             host.signs.setdefault("bootstrap", evidence)
+            if "Bootstrap" in text:
+                self.addresses.add(found[1])
         if "NET/IB : Using" in text and (nics := _NIC.findall(text)):
             host.nics.update(nics)
             if "OOB" in text:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from rocewatch.jobs.logs.causes import SYMPTOM
 from rocewatch.jobs.logs.lines import Line
 from rocewatch.jobs.logs.result import Evidence, Sighting
-from rocewatch.jobs.logs.signature import Blame, Signature
+from rocewatch.jobs.logs.signature import HARMLESS, Blame, Signature
 
-TRIGGERS = ["Key Info]", "] HCCL("]
+TRIGGERS = ["Key Info]", "] HCCL(", "TLS SWITCH ("]
 _ADDRESS = r"[\da-fA-F.:]+"
 _EITHER = Blame.EITHER_END
 
@@ -63,6 +63,7 @@ SIGNATURES = [
     ),
     Signature("link-setup-timeout", "] HCCL(", r"wait socket establish timeout|LINK_ERROR_INFO", Blame.NOBODY),
     Signature("link-setup-timeout", "EI0006", blame=Blame.NOBODY),
+    Signature(HARMLESS, "] HCCL(", r"\| +(?:comm error, device|dest_ip\()|\|-{10}"),
     Signature("collective-mismatch", "EI0005", blame=Blame.NOBODY),
     Signature(
         "collective-timeout",
@@ -90,6 +91,7 @@ SIGNATURES = [
 ]
 
 _SUPERPOD = re.compile(r"logicSuperPodId ?\[([^\]]+)\], ?phySuperPodId ?\[(\w+)\]")
+_TLS = re.compile(r"TLS SWITCH \(([01])\)")
 _FIELD = re.compile(r"(\w+)\[([^\]]*)\]")
 
 
@@ -101,8 +103,11 @@ class HcclFacts:
         self.ranks: dict[int, dict[str, str]] = {}
         self.host_at: dict[str, str] = {}
         self._physical: dict[str, dict[str, Evidence]] = defaultdict(dict)
+        self._tls: dict[str, Evidence] = {}
 
     def note(self, line: Line) -> None:
+        if found := _TLS.search(line.text):
+            self._tls.setdefault(found[1], Evidence.of(line))
         if found := _SUPERPOD.search(line.text):
             self._physical[found[1]].setdefault(found[2], Evidence.of(line))
         if "Key Info]" not in line.text:
@@ -116,7 +121,9 @@ class HcclFacts:
             self.ranks.setdefault(rank, fields | {"server": host})
             self.host_at[fields.get("deviceIp", host)] = host
 
-    def merged_superpods(self) -> Iterator[Sighting]:
+    def disagreements(self) -> Iterator[Sighting]:
+        if len(self._tls) > 1:
+            yield from (Sighting("tls-mismatch", evidence, Blame.NOBODY) for evidence in self._tls.values())
         for logical, physical in self._physical.items():
             if len(physical) > 1:
                 detail = f"The logical id {logical} spans the physical SuperPoDs {', '.join(sorted(physical))}."

@@ -8,6 +8,7 @@ from rocewatch.text import decode
 
 REACH = 40
 _LONGEST = 4000
+_OVERLAP = 500
 _COLOUR = re.compile(
     r"(?:\x1b|\\x1b|\\u001b|\\033|\^\[|\ufffd|\u241b|#033)\[[0-9;?]{0,20}[A-Za-z]|\x1b\][^\x07]{0,200}\x07"
 )
@@ -29,10 +30,10 @@ _PREFIX = re.compile(
     re.VERBOSE,
 )
 _FOLDED = re.compile(r" ?\[repeated \d+x across cluster\].*")
-_NCCL_HEAD = re.compile(r":\d+:\d+ \[-?\d+\] (?:[\d.]+ )?(?:\S+:\d+ )?(?:\(\w+\) )?NCCL (?:INFO|WARN|TRACE|CALL)")
+_NCCL_HEAD = re.compile(r":\d+:\d+ \[-?\d+\] (?:[\d.]+ )?(?:\S{1,200}:\d+ )?(?:\(\w+\) )?NCCL (?:INFO|WARN|TRACE|CALL)")
 _NAME_AT_END = re.compile(r"[\w.-]{1,64}$", re.ASCII)
-_BRACKETED_HOST = re.compile(r"\[(?P<host>[A-Za-z0-9][\w.-]*) {0,20}: ?\d+(?::[\w ]+){0,2}\](?! \[\d+\]\[)")
-_SOURCE_FILE = re.compile(r"\.(?:cc?|cpp|cu|h|hpp|py|go)$|^[\d-]+T?\d*$")
+_BRACKETED_HOST = re.compile(r"(?:\[[\d.]+\] *)?\[(?P<host>[A-Za-z0-9][\w.-]*) *:\d+ *(?::[\w ]+){0,2}\]")
+_NO_HOST = re.compile(r"(?i)\.(?:cc?|cpp|cu|h|hpp|py|go)$|^(?:\d+|rank|pid|line|gpu|cuda|npu|device|error)$")
 
 
 @dataclass
@@ -69,12 +70,14 @@ def records(file: str, number: int, neighbours: Sequence[bytes], index: int) -> 
     launcher_host = labels.get("tagged") or labels.get("pdsh") or labels.get("ray")
     for host, piece in _pieces(text):
         printer = host or _bracketed_host(piece) or launcher_host
-        yield Line(file, number, piece[:_LONGEST], printer, rank, launcher_host, is_folded, neighbours, index)
+        for start in range(0, max(1, len(piece) - _OVERLAP), _LONGEST - _OVERLAP):
+            part = piece[start : start + _LONGEST]
+            yield Line(file, number, part, printer, rank, launcher_host, is_folded, neighbours, index)
 
 
 def _text(raw: bytes) -> str:
     text = raw.decode("ascii") if raw.isascii() else decode(raw)
-    return _COLOUR.sub("", text)
+    return _COLOUR.sub("", text.lstrip("\r"))
 
 
 def _without_prefixes(text: str) -> tuple[str, dict[str, str]]:
@@ -94,8 +97,7 @@ def _pieces(text: str) -> Iterator[tuple[str | None, str]]:
         name = _NAME_AT_END.search(text, max(start, head.start() - 64), head.start())
         if not name:
             continue
-        # Ahead of the first message there may be only a time stamp, which belongs to it.
-        if host or re.search("[A-Za-z]{3}", text[: name.start()]):
+        if name.start():
             yield host, text[start : name.start()]
             start = name.start()
         host = name[0]
@@ -104,5 +106,5 @@ def _pieces(text: str) -> Iterator[tuple[str | None, str]]:
 
 def _bracketed_host(text: str) -> str | None:
     """Open MPI prints `[host:pid]`, and UCX `[host:pid:thread]`."""
-    found = _BRACKETED_HOST.search(text, 0, 200)
-    return found["host"] if found and not _SOURCE_FILE.search(found["host"]) else None
+    found = _BRACKETED_HOST.match(text)
+    return found["host"] if found and not _NO_HOST.search(found["host"]) else None

@@ -3,7 +3,7 @@
 A pattern never needs `NCCL WARN` in front: PyTorch repeats the bare message after `Last error:`.
 """
 
-from rocewatch.jobs.logs.causes import AFTERMATH, SLOW, SYMPTOM, VAGUE
+from rocewatch.jobs.logs.causes import AFTERMATH, NOTE, SLOW, SYMPTOM, VAGUE
 from rocewatch.jobs.logs.signature import HARMLESS, UNEXPLAINED, Blame, Signature
 
 _PEER = r"(?P<peer>[\w.:%-]+)<\d+>"
@@ -24,7 +24,7 @@ _RDMA = [
     Signature(
         "gid-misconfigured",
         "Call to ibv_",
-        r"modify_qp failed.*(?:timed out|unreachable).*local GID fe80:",
+        r"modify_qp failed.*(?:timed out|unreachable).*(?:local|remote) GID fe80:",
         unless=_RETRYING,
     ),
     Signature(
@@ -81,10 +81,11 @@ _SOCKETS = [
     Signature(
         "tcp-connect-failed",
         "Connect",
-        r"socket(?:Start|Poll)Connect.*(?:exceeded (?:timeouts|retries|error retry)|returned \d+ ?\((?:No route|Connection t))",
+        r"socket(?:Start|Poll)Connect.*(?:exceeded timeouts|returned \d+ ?\((?:No route|Connection t))",
         Blame.NOBODY,
         unless=_RETRYING,
     ),
+    Signature("tcp-connect-failed", "exceeded error retry count", blame=Blame.NOBODY, unless="refused"),
     Signature("peer-exited", "Connection closed by ", rf"by remote peer(?: {_PEER})?", Blame.PEER, unless="NCCL INFO"),
     Signature(
         "peer-exited",
@@ -98,6 +99,14 @@ _SOCKETS = [
 
 _HOST = [
     Signature("shm-too-small", "/dev/shm/nccl-", "failed to extend|creating shared memory.*No space left"),
+    Signature(
+        "shm-too-small",
+        "Error while creating shared memory segment",
+        detail="This release does not print the reason, so that is likely but not proven.",
+        before=3,
+        unless=r"Cuda failure|Call to \w+ failed|failed to extend|\), error: ",
+        rank=VAGUE,
+    ),
     Signature("shm-too-small", "posix_fallocate failed", "No space left"),
     Signature("duplicate-gpu", "Duplicate GPU detected", r"(?:rank (?P<rank>\d+) and|$)"),
     Signature("nccl-version-mismatch", "Mismatched NCCL version", blame=Blame.NOBODY),
@@ -117,8 +126,9 @@ _HOST = [
         "NET/IB : Unable to ",
         r"open device (?P<nic>\S+)",
         detail="{nic} could not be opened.",
-        rank=SLOW + 5,
+        rank=NOTE + 1,
     ),
+    Signature("nic-missing", "mixed local Net device counts", "to continue", Blame.NOBODY),
     Signature("nic-missing", "mixed local Net device counts", blame=Blame.NOBODY, rank=SLOW + 5),
     Signature(HARMLESS, "NCCL WARN", r"Failed to open lib(?:ibverbs|mlx5)|Call to ibv_open_device failed$"),
     Signature(
@@ -160,6 +170,7 @@ _PYTORCH = [
         detail="NCCL gives the same error for a network fault; NCCL_DEBUG=WARN tells which it was.",
         rank=AFTERMATH + 10,
     ),
+    Signature(UNEXPLAINED, "failed (exitcode: "),
     Signature(UNEXPLAINED, "Test NCCL failure"),
     Signature(UNEXPLAINED, "Test CUDA failure"),
     Signature(UNEXPLAINED, "NCCL error"),

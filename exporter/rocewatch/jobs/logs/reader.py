@@ -4,21 +4,26 @@ import codecs
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
 from rocewatch.errors import RocewatchError
-from rocewatch.text import printable
+from rocewatch.text import decode, printable
 
 BLOCK = 1 << 18
 STDIN = Path("-")
+CONTINUED = b"\r"
+_RESULTS_AS_JSON = re.compile(rb'\s*\{\s*"version"\s*:\s*\d+\s*,\s*"(?:start_time|args)"')
+_LARGEST_DOCUMENT = 16 << 20
 _HEAD_OF_LONG_LINE = 1 << 14
-_MARKS_IN_LONG_LINE = (b"NCCL WARN", b"ERROR", b"UCX  WARN", b"Watchdog caught")
-_MOST_MARKS_A_BLOCK = 8
+_MARKS_IN_LONG_LINE = (b"NCCL WARN", b"ERROR", b"UCX  WARN", b"Watchdog caught", b"Got completion")
+_MOST_MARKS_A_BLOCK = 2
 _MARGIN = 400
 _OTHER_ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd")
 
@@ -43,37 +48,42 @@ def _refuse(error: OSError) -> None:
 
 
 class Source:
-    """`gaps` says what could not be read, once `blocks` has run out."""
+    """Once `blocks` has run out, `gaps` says what was not read, and `document` holds nccl-tests' JSON, if any."""
 
     def __init__(self, path: Path, advance: Callable[[int], None]) -> None:
         self.name = "(standard input)" if path == STDIN else str(path)
         self.gaps: list[str] = []
+        self.document: str | None = None
         self._path = path
         self._advance = advance
 
     def blocks(self) -> Iterator[bytes]:
-        """Each ends with a newline, or with a carriage return within a very long line."""
+        """Whole lines. One that begins with `CONTINUED` is the rest of the line before, and has its number."""
+        chunks = self._chunks()
+        first = next(chunks, b"")
+        if _RESULTS_AS_JSON.match(first):
+            self.document = decode(_at_most(_LARGEST_DOCUMENT, chain([first], chunks)))
+            return
         rest, is_long = b"", False
-        for chunk in self._chunks():
-            data = rest + chunk.replace(b"\0", b"")
+        for chunk in _with_plain_newlines(chain([first], chunks)):
+            data = rest + chunk
             if is_long:
                 end = data.find(b"\n")
-                yield _marked(data[:end] if end >= 0 else data, end >= 0)
                 is_long = end < 0
+                yield _marked(data if is_long else data[:end], is_last=not is_long)
                 data = data[-2 * _MARGIN :] if is_long else data[end + 1 :]
             whole = data.rfind(b"\n") + 1
             if whole:
                 yield data[:whole]
             rest = data[whole:]
             if len(rest) > BLOCK:
-                if b"\r" not in rest:
-                    self._note("has a line so long that only its start and its errors were read")
-                yield rest[:_HEAD_OF_LONG_LINE] + b"\r" + _marked(rest[_HEAD_OF_LONG_LINE - _MARGIN :], False)
+                self.note("has a line so long that only its start and its errors were read")
+                yield rest[:_HEAD_OF_LONG_LINE] + b"\n" + _marked(rest[_HEAD_OF_LONG_LINE - _MARGIN :], is_last=False)
                 rest, is_long = rest[-2 * _MARGIN :], True
         if rest:
-            yield _marked(rest, True) if is_long else rest + b"\n"
+            yield _marked(rest, is_last=True) if is_long else rest + b"\n"
 
-    def _note(self, gap: str) -> None:
+    def note(self, gap: str) -> None:
         if (sentence := f"{self.name} {gap}.") not in self.gaps:
             self.gaps.append(sentence)
 
@@ -85,7 +95,7 @@ class Source:
                 packed = stream.peek(2).startswith(b"\x1f\x8b")
                 yield from self._as_utf8(_read(gzip.GzipFile(fileobj=stream) if packed else stream))
         except (EOFError, zlib.error, gzip.BadGzipFile):
-            self._note("is cut short or damaged, and was read only up to that point")
+            self.note("is cut short or damaged, and was read only up to that point")
         except OSError as error:
             raise RocewatchError(f"cannot read {printable(self.name)}: {error.strerror or error}") from None
 
@@ -93,7 +103,7 @@ class Source:
         """UTF-16 without its mark needs nothing: dropping NULs leaves the ASCII."""
         first = next(chunks, b"")
         if first.startswith(_OTHER_ARCHIVES):
-            self._note("is an archive that must be unpacked first")
+            self.note("is an archive that must be unpacked first")
         elif first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             decoder = codecs.getincrementaldecoder("utf-16")("replace")
             yield decoder.decode(first).encode()
@@ -124,15 +134,37 @@ class _Counted(io.RawIOBase):
         return len(data)
 
 
+def _at_most(size: int, chunks: Iterable[bytes]) -> bytes:
+    whole = bytearray()
+    for chunk in chunks:
+        whole += chunk
+        if len(whole) > size:
+            break
+    return bytes(whole)
+
+
+def _with_plain_newlines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Drops NULs, and breaks a line at each carriage return, as progress bars write them."""
+    held = b""
+    for chunk in chunks:
+        data, held = held + chunk.replace(b"\0", b""), b""
+        if b"\r" in data:
+            if data.endswith(b"\r"):
+                data, held = data[:-1], b"\r"
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n" + CONTINUED)
+        yield data
+
+
 def _marked(data: bytes, is_last: bool) -> bytes:
     """The surroundings of the errors in a piece of a very long line. One near its end is left to the next piece."""
     pieces = []
     limit = len(data) if is_last else len(data) - _MARGIN
     for mark in _MARKS_IN_LONG_LINE:
-        at = _MARGIN - len(mark) if len(data) >= 2 * _MARGIN else 0
+        at = _MARGIN - len(mark)
         for _ in range(_MOST_MARKS_A_BLOCK):
             if (at := data.find(mark, at, limit)) < 0:
                 break
-            pieces.append(data[max(0, at - _MARGIN // 2) : at + _MARGIN])
+            start = data.find(b" ", at - _MARGIN // 2, at) + 1 or at
+            pieces.append(CONTINUED + data[start : at + _MARGIN] + b"\n")
             at += _MARGIN // 2
-    return b"\r".join([*pieces, b"\n" if is_last else b""])
+    return b"".join(pieces)

@@ -1,5 +1,6 @@
 """What a diagnosis is made of."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +9,16 @@ from rocewatch.jobs.logs.signature import Blame
 from rocewatch.triage.result import Step
 
 _LONGEST = 600
+_SECRET_NAME = r"(?i:[\w-]{0,40}(?:token|secret|passw(?:or)?d|api[_-]?key|access[_-]?key)[\w-]{0,40})"
+_VARIABLE = re.compile(
+    rf"""(?<![\w-])((?:[A-Z][A-Z0-9_]+|{_SECRET_NAME})(?:=|['"]: ?)|--{_SECRET_NAME} )(?:"[^"]*"?|'[^']*'?|\S+)"""
+)
+_LOGIN = re.compile(r"(://)[^/@\s]{1,200}(?=@)")
+
+
+def without_values(text: str) -> str:
+    """An error may quote the environment or a command line, and either may hold a secret."""
+    return _LOGIN.sub(r"\1...", _VARIABLE.sub(r"\1...", text))
 
 
 class Evidence(NamedTuple):
@@ -17,7 +28,7 @@ class Evidence(NamedTuple):
 
     @staticmethod
     def of(line: Line) -> "Evidence":
-        return Evidence(line.file, line.number, line.text.strip()[:_LONGEST])
+        return Evidence(line.file, line.number, without_values(line.text.strip()[:_LONGEST]))
 
 
 class Sighting(NamedTuple):

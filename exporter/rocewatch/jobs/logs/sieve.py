@@ -6,21 +6,25 @@ a first allowance, a line is read only if it brings its shape a new host, addres
 """
 
 import re
+import string
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, compress, count
 
 _DIGITS = b"0123456789abcdef"
+_LETTERS = string.ascii_letters.encode()
 _READ_IN_FULL = 5_000
+_SHAPES_KEPT_APART = 5_000
 _MOST_SHAPE_BYTES = 16 << 20
-_MOST_VALUES = 400_000
+_MOST_VALUES = 300_000
+_MOST_FAMILIES = 20_000
 _SHAPE_OVERHEAD = 150
 _LONGEST_PATTERN = 600
 _NUMBER = re.compile(rb"[a-f]*\d[\da-f]*")
 _TELLING = re.compile(
-    rb"(?<![\w.-])(?P<host>[A-Za-z][\w.-]*(?=:\d+(?::\d+)?(?:\]| \[-?\d+\] ))|[\w.-]+(?=<\d))"
-    rb"|(?P<address>\b\d+\.\d+\.\d+\.\d+)"
-    rb"|(?:\b[Rr]ank|[Ss]tatus|with error|[Vv]ersion|nNodes|signal|exitcode|PodId|EI)[ =:\[-]{0,3}(?P<value>\d[\d.]*)"
+    rb"(?<![\w.-])(?P<name>[\w.-]+(?=:\d+:\d+ \[|<\d)|(?<=\[)[\w.-]+(?=:\d+[ :\d]*\])|\d+\.\d+\.\d+\.\d+\b)"
+    rb"|(?P<word>(?:[Rr]anks?|[Ss]tatus|with error|[Vv]ersion|nNodes|signal|exitcode|PodId|SWITCH|EI)[ =:(\[-]{0,3})"
+    rb"\d[\d.]*"
 )
 
 
@@ -35,18 +39,24 @@ class _Shape:
 class Sieve:
     def __init__(self, triggers: Iterable[bytes]) -> None:
         distinct = set(triggers)
-        self._triggers = [one for one in distinct if not any(other in one for other in distinct - {one})]
+        self._triggers = sorted(one for one in distinct if not any(other in one for other in distinct - {one}))
         self._allowance = _READ_IN_FULL
+        self._shapes_met = 0
+        self._families: dict[tuple[bytes, bytes, int], _Shape] = {}
+        self._values = 0
         self._forget()
 
     def _forget(self) -> None:
         self._known: set[bytes] = set()
         self._wanted: dict[bytes, _Shape] = {}
-        self._bytes = self._values = 0
+        self._bytes = 0
 
     def pick(self, block: bytes, lines: Sequence[bytes]) -> Iterator[int]:
         """Indexes into `lines`, which is `block` split at its newlines."""
-        if self._bytes > _MOST_SHAPE_BYTES or self._values > _MOST_VALUES:
+        if self._values > _MOST_VALUES or len(self._families) > _MOST_FAMILIES:
+            self._families, self._values = {}, 0
+            self._forget()
+        if self._bytes > _MOST_SHAPE_BYTES:
             self._forget()
         shapes = block.translate(None, _DIGITS).split(b"\n")
         if not self._known.issuperset(shapes):
@@ -79,16 +89,24 @@ class Sieve:
             at = text.find(trigger)
             while at >= 0:
                 index = bisect_right(ends, at)
-                self._wanted[new[index]] = _Shape()
+                if new[index] not in self._wanted:
+                    self._wanted[new[index]] = self._record(new[index], trigger)
                 at = text.find(trigger, ends[index])
+
+    def _record(self, shape: bytes, trigger: bytes) -> _Shape:
+        """Random names make every line a new shape. Then those with like length and punctuation count as one."""
+        self._shapes_met += 1
+        if self._shapes_met <= _SHAPES_KEPT_APART:
+            return _Shape()
+        family = (trigger, shape[:_LONGEST_PATTERN].translate(None, _LETTERS), len(shape))
+        return self._families.get(family) or self._families.setdefault(family, _Shape())
 
 
 def _telling_parts(example: bytes) -> re.Pattern[bytes]:
     """A pattern for lines like this one, whose groups are the parts that could change a verdict."""
     parts, start = [], 0
     for found in _TELLING.finditer(example, 0, _LONGEST_PATTERN):
-        begin, end = found.span(found.lastgroup or 0)
-        parts.append(rb"[\da-f]+".join(map(re.escape, _NUMBER.split(example[start:begin]))))
-        parts.append(rb"([\w.-]+)" if found.lastgroup == "host" else rb"([\d.]+)")
-        start = end
+        parts.append(rb"[\da-f]+".join(map(re.escape, _NUMBER.split(example[start : found.start()]))))
+        parts.append(rb"([\w.-]+)" if found["name"] else b"(" + re.escape(found["word"]) + rb"[\d.]+)")
+        start = found.end()
     return re.compile(b"".join(parts))

@@ -1,16 +1,18 @@
 """One pass over the logs, which notes every line that says something."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
+from rocewatch.jobs.benchmarks import Benchmark
 from rocewatch.jobs.logs import facts, hccl, mpi, nccl
 from rocewatch.jobs.logs.clock import Clock
 from rocewatch.jobs.logs.lines import REACH, Line, records
-from rocewatch.jobs.logs.reader import Source
-from rocewatch.jobs.logs.result import Evidence, Sighting
+from rocewatch.jobs.logs.reader import CONTINUED, Source
+from rocewatch.jobs.logs.result import Evidence, Sighting, without_values
 from rocewatch.jobs.logs.sieve import Sieve
-from rocewatch.jobs.logs.signature import HARMLESS, UNEXPLAINED, Signature
+from rocewatch.jobs.logs.signature import HARMLESS, UNEXPLAINED, Blame, Signature
+from rocewatch.jobs.logs.tables import Tables
 
 SIGNATURES = [*nccl.SIGNATURES, *hccl.SIGNATURES, *mpi.SIGNATURES]
 ALARMS = [
@@ -26,13 +28,10 @@ ALARMS = [
 ]
 _MOST_UNEXPLAINED = 10
 _MOST_SIGHTINGS_A_CAUSE = 20_000
-_ENVIRONMENT = re.compile(
-    r"""(?:(?<![\w-])[A-Z][A-Z0-9_]{2,}(?:=|['"]: ?['"]).*?){3}|^\W*(?:export |declare -x )?[A-Z][A-Z0-9_]+=|"env" ?:"""
-)
-_NOT_AN_ALARM = re.compile(
-    r"NCCL INFO|\w_ERROR|ERROR_(?!LOG)|\[(?:INFO|DEBUG|EVENT)\]|Warning: |UCX  (?:DEBUG|DIAG|INFO)"
-)
-_SURELY_AN_ALARM = re.compile(r"NCCL WARN|UCX  (?:WARN|ERROR)|\[ERROR\]")
+_ALARM = re.compile("|".join(rf"\b{word}\b" if word.isalpha() else re.escape(word) for word in ALARMS))
+_SURELY_AN_ALARM = re.compile(r"NCCL WARN|UCX  (?:WARN|ERROR)|\[ERROR\]|\[WARNING\] HCCL")
+_ONLY_INFORMS = re.compile(r"NCCL INFO|\[(?:INFO|DEBUG|EVENT)\] [A-Z]+\(|Warning: |UCX  (?:DEBUG|DIAG|INFO)")
+_SETS_A_VARIABLE = re.compile(r"\W{0,20}(?:export |declare -x )?[A-Z][A-Z0-9_]+=")
 _MPI_TAG = re.compile(rb",\d+\](?:\[[\w.:-]+\])?<std(?:out|err)>:")
 _DIGITS = re.compile(r"0x[\da-f]+|\d+")
 
@@ -47,30 +46,34 @@ class Survey:
         self.hosts: set[str] = set()
         self.gaps: list[str] = []
         self.has_mpi_tags = False
-        self.has_results = False
+        self.benchmarks: list[Benchmark] = []
         triggers = [*(signature.trigger for signature in SIGNATURES), *ALARMS, *facts.TRIGGERS, *hccl.TRIGGERS]
         self._sieve = Sieve(trigger.encode() for trigger in triggers)
 
     def read(self, source: Source) -> None:
-        for batch in _batches(source, self._sieve):
-            self._read_batch(source.name, *batch)
+        tables = Tables()
+        for count, (lines, numbers, due, picked) in enumerate(_batches(source, self._sieve)):
+            if not count:
+                self.has_mpi_tags = self.has_mpi_tags or any(map(_MPI_TAG.search, lines))
+            # Repeats are skipped, so the last line of each batch keeps the clock up to date.
+            for index in (*picked, *due[:1], *due[-1:]):
+                self.clock.note(lines[index])
+            for index in picked:
+                for line in records(source.name, numbers[index], lines, index):
+                    self._note(line)
+            tables.read(lines, numbers, due)
+        for table, corrupt in tables.finish(source):
+            self.benchmarks.append(table)
+            self.hosts.update(table.hosts)
+            if corrupt:
+                seen = self.sightings.setdefault("data-corruption", {})
+                seen[corrupt] = Sighting("data-corruption", corrupt, Blame.NOBODY)
         self.gaps += source.gaps
-
-    def _read_batch(self, file: str, lines: list[bytes], first: int, picked: list[int]) -> None:
-        self.has_mpi_tags = self.has_mpi_tags or any(map(_MPI_TAG.search, lines[:5]))
-        for index in picked:
-            for line in records(file, first + index, lines, index):
-                self._note(line)
 
     def _note(self, line: Line) -> None:
         text = line.text
-        if (
-            text.count("=") + text.count('": ') + text.count("': ")
-            and _ENVIRONMENT.search(text)
-            and not _SURELY_AN_ALARM.search(text)
-        ):
+        if _SETS_A_VARIABLE.match(text) and not _SURELY_AN_ALARM.search(text):
             return
-        self.clock.note(text)
         self.nccl.note(line)
         self.hccl.note(line)
         if line.host:
@@ -79,7 +82,7 @@ class Survey:
             if signature.trigger in text and (groups := signature.match(line)) is not None:
                 self._sight(signature, groups, line)
                 return
-        if _SURELY_AN_ALARM.search(text) or (any(word in text for word in ALARMS) and not _NOT_AN_ALARM.search(text)):
+        if _is_alarm(text):
             self._leave_unexplained(line)
 
     def _sight(self, signature: Signature, groups: dict[str, str], line: Line) -> None:
@@ -104,22 +107,37 @@ class Survey:
             self.unexplained.setdefault(_DIGITS.sub("", line.text), Evidence.of(line))
 
 
+def _is_alarm(text: str) -> bool:
+    if _SURELY_AN_ALARM.search(text):
+        return True
+    return bool(_ALARM.search(text) and not _ONLY_INFORMS.search(text) and _ALARM.search(without_values(text)))
+
+
 def _rank(text: str | None, default: int | None) -> int | None:
     return int(text[:9]) if text else default
 
 
-def _batches(source: Source, sieve: Sieve) -> Iterator[tuple[list[bytes], int, list[int]]]:
-    """Lines, the number of the first, and the indexes to read. Each of those has its neighbours on both sides."""
+def _batches(source: Source, sieve: Sieve) -> Iterator[tuple[list[bytes], list[int], range, list[int]]]:
+    """Lines, their numbers, the indexes that are due and those of them to read. The other lines are neighbours."""
     lines: list[bytes] = []
+    numbers: list[int] = []
     waiting: list[int] = []
-    first = 1
+    done = 0
     for block in source.blocks():
         fresh = block.split(b"\n")
         waiting += [len(lines) + index for index in sieve.pick(block, fresh)]
-        lines += fresh[:-1]
-        ready = len(lines) - REACH
-        yield lines, first, [index for index in waiting if index < ready]
+        del fresh[-1]
+        lines += fresh
+        numbers += _numbered(fresh, numbers[-1] if numbers else 0, CONTINUED in block)
+        ready = max(done, len(lines) - REACH)
+        yield lines, numbers, range(done, ready), [index for index in waiting if index < ready]
         dropped = max(0, ready - REACH)
-        lines, first = lines[dropped:], first + dropped
+        lines, numbers, done = lines[dropped:], numbers[dropped:], ready - dropped
         waiting = [index - dropped for index in waiting if index >= ready]
-    yield lines, first, waiting
+    yield lines, numbers, range(done, len(lines)), waiting
+
+
+def _numbered(lines: list[bytes], last: int, has_continued: bool) -> Iterable[int]:
+    if not has_continued:
+        return range(last + 1, last + 1 + len(lines))
+    return list(accumulate([line[:1] != CONTINUED for line in lines], initial=last))[1:]

@@ -6,55 +6,79 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Literal
 
-from rocewatch.jobs.logs.causes import CAUSES, NOTE
+from rocewatch.jobs.benchmarks import Benchmark
+from rocewatch.jobs.logs.causes import AFTERMATH, CAUSES, NOTE, ODD_HOST, SLOW, SYMPTOM
 from rocewatch.jobs.logs.compare import compare, unfinished
 from rocewatch.jobs.logs.result import Evidence, Finding, Sighting
+from rocewatch.jobs.logs.setup import Setup, summarise
 from rocewatch.jobs.logs.signature import Blame
 from rocewatch.jobs.logs.survey import Survey
 from rocewatch.triage.words import listed
 
 _MOST_EVIDENCE = 6
 _MOST_DETAILS = 3
+Status = Literal["healthy", "found", "too-little-data"]
 
 
 @dataclass(frozen=True)
 class Diagnosis:
     """`gaps` are the reasons to doubt it. `hosts` are the names and addresses of all that took part."""
 
-    status: Literal["healthy", "found", "too-little-data"]
+    status: Status
     verdict: Finding | None
     also: list[Finding]
     unrecognised: list[Evidence]
     gaps: list[str]
     hosts: list[str]
+    setup: Setup | None
+    benchmarks: list[Benchmark]
 
 
 def diagnose(survey: Survey) -> Diagnosis:
-    sightings = [sighting for seen in survey.sightings.values() for sighting in seen.values()]
-    sightings += compare(survey.nccl, set(survey.sightings))
-    sightings += survey.hccl.merged_superpods()
-    if not survey.has_results:
-        sightings += unfinished(survey.nccl)
+    survey.nccl.merge_spliced_names()
+    findings = _findings(survey)
+    verdict = findings[0] if findings and findings[0].rank < NOTE else None
+    also = [finding for finding in findings if finding is not verdict and not _goes_without_saying(finding, verdict)]
+    shown = {evidence for finding in findings for evidence in finding.evidence}
+    unrecognised = [evidence for evidence in survey.unexplained.values() if evidence not in shown]
+    gaps = survey.gaps + _doubts(survey, verdict, also, bool(unrecognised))
+    named = chain.from_iterable(finding.hosts for finding in findings)
+    hosts = sorted(_distinct(_host(survey, host) for host in chain(survey.hosts, named, survey.hccl.host_at)))
+    status: Status = "found" if verdict else "too-little-data" if gaps else "healthy"
+    return Diagnosis(status, verdict, also, unrecognised, gaps, hosts, summarise(survey), survey.benchmarks)
+
+
+def _findings(survey: Survey) -> list[Finding]:
     by_cause: dict[str, list[Sighting]] = {}
-    for sighting in sightings:
+    for sighting in chain(
+        *(seen.values() for seen in survey.sightings.values()),
+        compare(survey.nccl, set(survey.sightings)),
+        survey.hccl.disagreements(),
+        () if survey.benchmarks else unfinished(survey.nccl),
+    ):
         by_cause.setdefault(sighting.cause, []).append(sighting)
-    findings = sorted((_finding(seen, survey) for seen in by_cause.values()), key=lambda finding: finding.rank)
-    verdict = findings.pop(0) if findings and findings[0].rank < NOTE else None
-    gaps = survey.gaps + ([] if verdict else _doubts(survey, "rings-not-connected" in by_cause))
-    named = chain.from_iterable(finding.hosts for finding in [*findings, *filter(None, [verdict])])
-    hosts = {_host(survey, host) for host in chain(survey.hosts, named, survey.hccl.host_at)}
-    status: Literal["healthy", "found", "too-little-data"]
-    status = "found" if verdict else "too-little-data" if gaps else "healthy"
-    return Diagnosis(status, verdict, findings, list(survey.unexplained.values()), gaps, sorted(filter(None, hosts)))
+    return sorted((_finding(seen, survey) for seen in by_cause.values()), key=lambda finding: finding.rank)
 
 
-def _doubts(survey: Survey, is_unfinished: bool) -> list[str]:
-    if survey.unexplained:
+def _goes_without_saying(finding: Finding, verdict: Finding | None) -> bool:
+    """Any fatal error leaves rings unconnected and ranks aborted."""
+    if finding.cause == "rings-not-connected":
+        return verdict is not None and verdict.rank < ODD_HOST
+    return AFTERMATH <= finding.rank < SLOW
+
+
+def _doubts(survey: Survey, verdict: Finding | None, also: list[Finding], has_unrecognised: bool) -> list[str]:
+    if verdict:
+        if not has_unrecognised or verdict.rank < SYMPTOM:
+            return []
+        limit = "explains a slow job, not a failed one" if verdict.rank >= SLOW else "is only a symptom"
+        return [f"The verdict {limit}. The cause may be among the lines that were not recognised."]
+    if has_unrecognised:
         return ["The log has errors or warnings that match no known cause."]
-    if is_unfinished:
+    if any(finding.cause == "rings-not-connected" for finding in also):
         return ["The log ends before NCCL finished setting up: it is cut short, or the job hung there."]
     has_started = any(host.signs.keys() & {"complete", "rings"} for host in survey.nccl.hosts.values())
-    if has_started or survey.has_results or survey.hccl.ranks or survey.hccl.sizes:
+    if has_started or survey.benchmarks or survey.hccl.ranks or survey.hccl.sizes or survey.gaps:
         return []
     if survey.nccl.hosts or survey.nccl.versions:
         return ["The log shows too little of NCCL's set-up. Run with NCCL_DEBUG=INFO, and give the whole log."]
@@ -71,7 +95,7 @@ def _finding(sightings: list[Sighting], survey: Survey) -> Finding:
     strongest = [sighting for sighting in sightings if _rank(sighting) == rank]
     host = _blamed(strongest, survey)
     ends = (_host(survey, end) for sighting in strongest for end in (sighting.host, sighting.peer))
-    details = _distinct(sighting.detail for sighting in sightings)[:_MOST_DETAILS]
+    details = _distinct(sighting.detail for sighting in strongest)[:_MOST_DETAILS]
     if name == "collective-timeout":
         details += _silent_ranks(survey)
     evidence = list(dict.fromkeys(sighting.evidence for sighting in sightings))[:_MOST_EVIDENCE]
@@ -113,9 +137,9 @@ def _host(survey: Survey, end: str | int | None) -> str | None:
     """The name that a host gives itself, from its rank, its address or its full name."""
     if isinstance(end, int):
         return survey.nccl.ranks.get(end, (None,))[0]
-    if not end:
+    if not end or (end.partition(".")[0] == "localhost" and end not in survey.nccl.hosts):
         return None
-    end = end.removeprefix("::ffff:").partition("%")[0]
+    end = survey.nccl.aliases.get(end, end).removeprefix("::ffff:").partition("%")[0]
     if len(names := survey.nccl.hosts_at.get(end, set())) == 1:
         return next(iter(names))
     try:

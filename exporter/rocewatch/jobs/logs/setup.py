@@ -1,0 +1,60 @@
+"""What the job used, as far as its log tells."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rocewatch.jobs.logs.survey import Survey
+
+
+class Rank(NamedTuple):
+    rank: int
+    host: str
+    bus_id: str | None
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`size` is that of the largest communicator, and `ranks` those of its ranks that the log shows."""
+
+    library: str
+    versions: list[str]
+    cuda_driver_versions: list[str]
+    size: int | None
+    ranks: list[Rank]
+    networks: list[str]
+    transports: list[str]
+    nics: dict[str, list[str]]
+    rings_connected: bool
+    trees_connected: bool
+    superpods: int | None = None
+
+
+def summarise(survey: Survey) -> Setup | None:
+    nccl, hccl = survey.nccl, survey.hccl
+    hosts = nccl.hosts.values()
+    if hosts or nccl.versions:
+        return Setup(
+            "NCCL",
+            sorted(nccl.versions),
+            _union(host.drivers for host in hosts),
+            nccl.size or None,
+            [Rank(rank, *place) for rank, place in sorted(nccl.ranks.items())],
+            _union(host.networks for host in hosts),
+            _union(host.paths for host in hosts),
+            {name: [*map("/".join, host.nics.items())] for name, host in nccl.hosts.items() if host.nics},
+            any("rings" in host.signs for host in hosts),
+            any("trees" in host.signs for host in hosts),
+        )
+    if not (hccl.ranks or hccl.sizes):
+        return None
+    nics: dict[str, list[str]] = {}
+    for address, host in hccl.host_at.items():
+        nics.setdefault(host, []).append(address)
+    ranks = [Rank(rank, fields["server"], None) for rank, fields in sorted(hccl.ranks.items())]
+    size, superpods = hccl.sizes.get("rankSize"), hccl.sizes.get("superPodNum")
+    return Setup("HCCL", [], [], size, ranks, [], [], nics, False, False, superpods)
+
+
+def _union(groups: Iterable[Iterable[str]]) -> list[str]:
+    return sorted({item for group in groups for item in group})
