@@ -966,3 +966,13 @@ groups:
         It keeps what was open, and finds nothing new. Storms and drops still page, but deadlocks do not.
         Next: the banner on the analyzer's page, or its log, gives the cause.
       runbook_url: docs/runbooks/RoceAnalyzerBlind.md
+  - alert: RoceProbeFault
+    expr: max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_probe_fault and ignoring (device, port, peer_device, fault) (time() - roce_probe_last_run_timestamp_seconds < 172800))
+    labels:
+      severity: ticket
+    annotations:
+      summary: The last probe {{ with $labels.device }}found a fault on {{ . }}{{ else }}could not judge every host{{ end }}
+      description: |-
+        Result: {{ $labels.fault }}{{ with $labels.port }}, from {{ . }}{{ end }}{{ with $labels.peer_device }}, on the path to {{ . }}{{ end }}.
+        Next: read the probe's report. After a fix, run rocewatch probe again: that clears the alert.
+      runbook_url: docs/runbooks/RoceProbeFault.md

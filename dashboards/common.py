@@ -6,6 +6,7 @@ from dashboards.panels import (
     BYTES,
     NOT_READ,
     PACKETS,
+    SECONDS,
     SEE_ANALYZER,
     SHARE,
     Column,
@@ -192,6 +193,34 @@ def device_tiles() -> list[Panel]:
 def neighbours() -> Panel:
     labels = "device, port, peer_role, peer_device, peer_port"
     return listing("Neighbours", "The far end of each link, from LLDP at either end.", labels, DEVICE.by(labels, LINK))
+
+
+def probe_results(scope: Scope) -> list[Panel]:
+    """These come through a node_exporter, whose target labels say nothing of the hosts that were probed."""
+    empty = "No result. `rocewatch probe --textfile` writes them, for node_exporter to serve."
+    fault, bandwidth = "fault, device, port, peer_device", "roce_probe_bandwidth_bytes"
+    age = f"time() - {FABRIC.by('', 'roce_probe_last_run_timestamp_seconds')}"
+    return [
+        figures(
+            "Probe bandwidth",
+            f"Each host's best pair in the last probe; at most the {ROWS} slowest. Jitter needs --repeat.",
+            "device",
+            Column("Bandwidth", scope.by("device", bandwidth), "Bps"),
+            Column("Of the best", f"{scope.by('device', bandwidth)} / scalar({FABRIC.by('', bandwidth)})", SHARE),
+            Column("Jitter", scope.by("device", "roce_probe_jitter_ratio"), SHARE),
+            Column("Age", f"0 * {scope.by('device', bandwidth)} + scalar({age})", SECONDS),
+            rows=f"bottomk({ROWS}, {scope.by('device', bandwidth)})",
+            empty=empty,
+            rising=True,
+        ),
+        listing(
+            "Probe faults",
+            f"The hosts and paths that the last probe found slow or broken; at most {ROWS}.",
+            fault,
+            f"topk({ROWS}, {scope.by(fault, 'roce_probe_fault')})",
+            "None listed. With no bandwidths beside this, no probe has reported.",
+        ),
+    ]
 
 
 def failing_commands(scope: Scope) -> Panel:

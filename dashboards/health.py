@@ -84,6 +84,7 @@ def board() -> Board:
         {
             "Coverage": [tiles, [unread, logins, unread_history]],
             "Commands": [[collectors, common.failing_commands(FABRIC)]],
+            "Last probe": [common.probe_results(FABRIC)],
             "Daemons": [[polls, evaluations], [versions, reloads]],
         },
     )

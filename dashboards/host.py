@@ -64,6 +64,7 @@ def board() -> Board:
             ],
             "Congestion control and loss": [worst("CNPs received", "Retransmissions", "CRC errors")],
             "Optics": [_optics()],
+            "Last probe": [common.probe_results(DEVICE)],
             "Jobs and monitoring": [[jobs, common.failing_commands(DEVICE)]],
         },
         [choice("device", FABRIC("roce_device_up", 'role="host"'))],

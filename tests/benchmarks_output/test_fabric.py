@@ -40,7 +40,9 @@ def past():
 
 def test_each_answer(program, tmp_path):
     series = past()
-    address = next(s.labels["ip"] for s in series if "ip" in s.labels and s.labels["device"] == "node-b0")
+    address = "192.0.2.23"
+    own = {"role": "host", "device": "node-b0", "port": "npu3", "ip": address, "cluster": "a"}
+    series.append(Series("roce_port_info", own, [(minute(number) - 1, 1) for number in range(6)]))
     with prometheus(program, tmp_path, series) as url:
 
         def ask(hosts, first, last):

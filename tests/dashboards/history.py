@@ -13,7 +13,7 @@ import yaml
 
 from rocewatch.analyzer.tracker import OPEN_AFTER, Patience, Tracker
 from rocewatch.lab.world import World
-from rocewatch.metrics import analyzer, health, switch
+from rocewatch.metrics import analyzer, health, probe, switch
 from rocewatch.metrics.exposition import render
 from tests.sources.servers import daemon
 from tests.support import FIXTURES, ROOT, Page
@@ -89,6 +89,10 @@ def _polled(scenario, polls):
     extra = render(optics, {"role": "host", "device": "node-a0"})
     extra += render([switch.SWITCH_POLL_DURATION.of(2)], {"role": "switch", "device": "leaf-1"})
     extra += render([health.BUILD_INFO.of(1, component="switch", version="1")])
+    probed = [probe.PROBE_LAST_RUN.of(times[0]), probe.PROBE_FAULT.of(1, device="node-a0", fault="slow")]
+    for host, speed in (("node-a0", 5e9), ("node-b0", 10e9)):
+        probed += [probe.PROBE_BANDWIDTH.of(speed, device=host), probe.PROBE_JITTER.of(0.02, device=host)]
+    extra += render(probed)
     for now[0] in times:
         devices = (*world.fabric.hosts, *world.fabric.switches)
         pages = b"".join(device_page(world, device, lambda: now[0]) for device in devices) + extra

@@ -107,11 +107,18 @@ def check_capacity(view):
     assert {row["tier"] for row in view.rows("Tiers")} == {"host", "leaf-down", "leaf-up", "spine"}
 
 
+def check_probe(view, host):
+    slowest = view.rows("Probe bandwidth")[0]
+    assert (slowest["device"], slowest["Of the best"], slowest["Age"]) == (host, 0.5, (POLLS - 1) * 60)
+    assert view.rows("Probe faults") == [{"fault": "slow", "device": host}]
+
+
 def check_sawtooth(server, host, **cluster):
     check_every_query_answers(server, **cluster)
     check_overview(View(server, "roce-overview", END, **cluster), host)
     check_triage(View(server, "roce-triage", END, **cluster), host)
     check_audit(View(server, "roce-audit", END, **cluster), host)
+    check_probe(View(server, "roce-health", END, **cluster), host)
     check_capacity(View(server, "roce-capacity", END, 3600, **cluster))
 
 

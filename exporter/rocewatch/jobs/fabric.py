@@ -110,7 +110,7 @@ def _judge(answer: FabricAnswer, picture: Picture, limits: Thresholds) -> None:
                 size, text = facts[0][0], " and ".join(text for _, text in facts)
                 if (state, nic.place) not in worst or size > worst[state, nic.place].size:
                     worst[state, nic.place] = Symptom(
-                        state, nic.place, nic.peer and nic.peer.place, picture.end, size, text
+                        state, nic.place, nic.peer.place if nic.peer else None, picture.end, size, text
                     )
     answer.symptoms = list(worst.values())
     ours = {end.place for nic in nics for end in (nic, nic.peer) if end}

@@ -5,7 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from rocewatch.config.root import Config
-from rocewatch.rules import capacity, incidents, loss, monitoring, pauses, physical, rates, settings, storm, topology
+from rocewatch.rules import (
+    capacity,
+    incidents,
+    loss,
+    monitoring,
+    pauses,
+    physical,
+    probe,
+    rates,
+    settings,
+    storm,
+    topology,
+)
 from rocewatch.rules.alert import Alert
 from rocewatch.rules.output import write_yaml
 from rocewatch.rules.promql import Record, Site
@@ -13,7 +25,7 @@ from rocewatch.rules.timing import SHIPPED, Timing, duration
 
 
 def all_alerts(site: Site) -> list[Alert]:
-    modules = (storm, pauses, loss, settings, physical, monitoring, incidents)
+    modules = (storm, pauses, loss, settings, physical, monitoring, incidents, probe)
     return [alert for module in modules for alert in module.alerts(site)]
 
 
