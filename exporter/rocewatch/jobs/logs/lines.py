@@ -12,6 +12,7 @@ _OVERLAP = 500
 _COLOUR = re.compile(
     r"(?:\x1b|\\x1b|\\u001b|\\033|\^\[|\ufffd|\u241b|#033)\[[0-9;?]{0,20}[A-Za-z]|\x1b\][^\x07]{0,200}\x07"
 )
+_COLOUR_WITHOUT_ESCAPE = re.compile(r"\[[0-9;]{1,20}m")
 _CLOCK = r"\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d \d{4}"
 _NOT_A_HOST = r"(?!(?:EI|EJ|EE|EZ)\d{4}:|\w+(?:Error|Exception)\d*:|(?:mlx|hns|bnxt|irdma)\w*:)"
 _PREFIX = re.compile(
@@ -77,7 +78,8 @@ def records(file: str, number: int, neighbours: Sequence[bytes], index: int) -> 
 
 def _text(raw: bytes) -> str:
     text = raw.decode("ascii") if raw.isascii() else decode(raw)
-    return _COLOUR.sub("", text.lstrip("\r"))
+    text = text.lstrip("\r")
+    return _COLOUR.sub("", text) if "\x1b" in text or _COLOUR_WITHOUT_ESCAPE.search(text) else text
 
 
 def _without_prefixes(text: str) -> tuple[str, dict[str, str]]:

@@ -18,6 +18,8 @@ _LOGIN = re.compile(r"(://)[^/@\s]{1,200}(?=@)")
 
 def without_values(text: str) -> str:
     """An error may quote the environment or a command line, and either may hold a secret."""
+    if not ("=" in text or "--" in text or "@" in text or "':" in text or '":' in text):
+        return text
     return _LOGIN.sub(r"\1...", _VARIABLE.sub(r"\1...", text))
 
 

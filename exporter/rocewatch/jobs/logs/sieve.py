@@ -8,19 +8,19 @@ a first allowance, a line is read only if it brings its shape a new host, addres
 import re
 import string
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, compress, count
 
 _DIGITS = b"0123456789abcdef"
 _LETTERS = string.ascii_letters.encode()
-_READ_IN_FULL = 5_000
+_READ_IN_FULL = 3_000
+_MOST_HEADINGS = 20_000
 _SHAPES_KEPT_APART = 5_000
 _MOST_SHAPE_BYTES = 16 << 20
 _MOST_VALUES = 300_000
 _MOST_FAMILIES = 20_000
 _SHAPE_OVERHEAD = 150
 _LONGEST_PATTERN = 600
-_NUMBER = re.compile(rb"[a-f]*\d[\da-f]*")
 _TELLING = re.compile(
     rb"(?<![\w.-])(?P<name>[\w.-]+(?=:\d+:\d+ \[|<\d)|(?<=\[)[\w.-]+(?=:\d+[ :\d]*\])|\d+\.\d+\.\d+\.\d+\b)"
     rb"|(?P<word>(?:[Rr]anks?|[Ss]tatus|with error|[Vv]ersion|nNodes|signal|exitcode|PodId|SWITCH|EI)[ =:(\[-]{0,3})"
@@ -32,13 +32,16 @@ class _Shape:
     __slots__ = ("seen", "telling")
 
     def __init__(self) -> None:
-        self.telling: re.Pattern[bytes] | None = None
+        self.telling: Callable[[bytes], re.Match[bytes] | None] = lambda line: None
         self.seen: set[bytes] = set()
 
 
 class Sieve:
-    def __init__(self, triggers: Iterable[bytes]) -> None:
-        distinct = set(triggers)
+    def __init__(self, triggers: Iterable[bytes], headings: Iterable[bytes]) -> None:
+        """A line with one of `headings` begins or ends a table, so its repeats matter."""
+        self._headings = tuple(headings)
+        self._heading_allowance = _MOST_HEADINGS
+        distinct = {*triggers, *self._headings}
         self._triggers = sorted(one for one in distinct if not any(other in one for other in distinct - {one}))
         self._allowance = _READ_IN_FULL
         self._shapes_met = 0
@@ -61,23 +64,25 @@ class Sieve:
         shapes = block.translate(None, _DIGITS).split(b"\n")
         if not self._known.issuperset(shapes):
             self._learn(dict(zip(shapes, lines, strict=True)))
-        wanted = list(map(self._wanted.get, shapes))
-        for index, line, shape in compress(zip(count(), lines, wanted), wanted):
-            assert shape
-            if self._allowance:
-                self._allowance -= 1
+        wanted = self._wanted
+        for index in compress(count(), map(wanted.__contains__, shapes)):
+            shape = wanted[shapes[index]]
+            found = shape.telling(lines[index])
+            if not (found and shape.seen.issuperset(found.groups())):
+                self._remember(shape, lines[index], found)
                 yield index
-                continue
-            found = shape.telling and shape.telling.match(line)
-            if found and shape.seen.issuperset(found.groups()):
-                continue
+
+    def _remember(self, shape: _Shape, line: bytes, found: re.Match[bytes] | None) -> None:
+        if self._heading_allowance and any(heading in line for heading in self._headings):
+            self._heading_allowance -= 1
+        elif self._allowance:
+            self._allowance -= 1
+        else:
             if not found:
-                shape.telling = _telling_parts(line)
-                found = shape.telling.match(line)
-            if found:
-                shape.seen.update(found.groups())
-                self._values += 1
-            yield index
+                shape.telling = _telling_parts(line).match
+                found = shape.telling(line)
+            shape.seen.update(found.groups() if found else ())
+            self._values += 1
 
     def _learn(self, examples: dict[bytes, bytes]) -> None:
         new = list(examples.keys() - self._known)
@@ -106,7 +111,18 @@ def _telling_parts(example: bytes) -> re.Pattern[bytes]:
     """A pattern for lines like this one, whose groups are the parts that could change a verdict."""
     parts, start = [], 0
     for found in _TELLING.finditer(example, 0, _LONGEST_PATTERN):
-        parts.append(rb"[\da-f]+".join(map(re.escape, _NUMBER.split(example[start : found.start()]))))
+        parts.append(_skipping(example[start : found.start()]))
         parts.append(rb"([\w.-]+)" if found["name"] else b"(" + re.escape(found["word"]) + rb"[\d.]+)")
         start = found.end()
     return re.compile(b"".join(parts))
+
+
+def _skipping(gap: bytes) -> bytes:
+    """A pattern that crosses this gap, whatever its digits, in as few leaps as it can."""
+    pattern, rest = b"", gap.translate(None, _DIGITS)
+    while rest:
+        end = max(map(rest.index, set(rest))) + 1
+        mark = re.escape(rest[end - 1 : end])
+        pattern += b"[^" + mark + b"]*" + mark
+        rest = rest[end:]
+    return pattern + (rb"[\da-f]*?" if gap.rstrip(_DIGITS) != gap else b"")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from rocewatch.jobs.benchmarks import Benchmark
+from rocewatch.jobs.benchmarks import TRIGGERS, Benchmark
 from rocewatch.jobs.logs import facts, hccl, mpi, nccl
 from rocewatch.jobs.logs.clock import Clock
 from rocewatch.jobs.logs.lines import REACH, Line, records
@@ -48,7 +48,7 @@ class Survey:
         self.has_mpi_tags = False
         self.benchmarks: list[Benchmark] = []
         triggers = [*(signature.trigger for signature in SIGNATURES), *ALARMS, *facts.TRIGGERS, *hccl.TRIGGERS]
-        self._sieve = Sieve(trigger.encode() for trigger in triggers)
+        self._sieve = Sieve((trigger.encode() for trigger in triggers), TRIGGERS)
 
     def read(self, source: Source) -> None:
         tables = Tables()
@@ -61,7 +61,7 @@ class Survey:
             for index in picked:
                 for line in records(source.name, numbers[index], lines, index):
                     self._note(line)
-            tables.read(lines, numbers, due)
+            tables.read(lines, numbers, due, picked)
         for table, corrupt in tables.finish(source):
             self.benchmarks.append(table)
             self.hosts.update(table.hosts)
@@ -110,7 +110,7 @@ class Survey:
 def _is_alarm(text: str) -> bool:
     if _SURELY_AN_ALARM.search(text):
         return True
-    return bool(_ALARM.search(text) and not _ONLY_INFORMS.search(text) and _ALARM.search(without_values(text)))
+    return bool(not _ONLY_INFORMS.search(text) and _ALARM.search(text) and _ALARM.search(without_values(text)))
 
 
 def _rank(text: str | None, default: int | None) -> int | None:

@@ -10,7 +10,6 @@ from rocewatch.jobs.logs.result import Evidence, without_values
 _MOST_LINES = 300_000
 _MOST_REMEMBERED = 20_000
 _LONGEST = 1000
-_FAILED_CHECK = b" FAILED"
 
 
 class Tables:
@@ -23,18 +22,15 @@ class Tables:
         self._numbers: dict[int, int] = {}
         self._last = 1
 
-    def read(self, lines: Sequence[bytes], numbers: Sequence[int], due: range) -> None:
-        text = b"\n".join(lines[due.start : due.stop])
-        triggers = [each for each in (TRIGGERS if self._fed < _MOST_LINES else (_FAILED_CHECK,)) if each in text]
+    def read(self, lines: Sequence[bytes], numbers: Sequence[int], due: range, picked: Sequence[int]) -> None:
+        headings = {index for index in picked if any(trigger in lines[index] for trigger in TRIGGERS)}
         is_wanted = self._reader.active and self._fed < _MOST_LINES
-        if not (triggers or is_wanted):
+        if not (headings or is_wanted):
             return
         for index in due:
             raw = lines[index]
             # The cells of a row stand two spaces apart, also where a line of NCCL's follows them.
-            if b" NCCL " in raw and b"  " not in raw:
-                continue
-            if is_wanted or any(trigger in raw for trigger in triggers):
+            if index in headings or (is_wanted and (b"  " in raw or b" NCCL " not in raw)):
                 self._feed(bare(raw[:_LONGEST]), numbers[index])
                 is_wanted = self._reader.active and self._fed < _MOST_LINES
 
