@@ -3,6 +3,7 @@
 from grafana_foundation_sdk.builders import timeseries
 
 from dashboards.panels import (
+    BITS,
     BYTES,
     NOT_READ,
     PACKETS,
@@ -205,10 +206,10 @@ def probe_results(scope: Scope) -> list[Panel]:
             "Probe bandwidth",
             f"Each host's best pair in the last probe; at most the {ROWS} slowest. Jitter needs --repeat.",
             "device",
-            Column("Bandwidth", scope.by("device", bandwidth), "Bps"),
+            Column("Bandwidth", f"8 * {scope.by('device', bandwidth)}", BITS),
             Column("Of the best", f"{scope.by('device', bandwidth)} / scalar({FABRIC.by('', bandwidth)})", SHARE),
             Column("Jitter", scope.by("device", "roce_probe_jitter_ratio"), SHARE),
-            Column("Age", f"0 * {scope.by('device', bandwidth)} + scalar({age})", SECONDS),
+            Column("Age", f"scalar({age}) + 0 * {scope.by('device', bandwidth)}", SECONDS),
             rows=f"bottomk({ROWS}, {scope.by('device', bandwidth)})",
             empty=empty,
             rising=True,
