@@ -168,3 +168,15 @@ def test_benchmarks_against_a_line_rate_and_a_baseline(tmp_path):
     found = report(log, "--line-rate", "100G", "--baseline", saved)
     assert found["verdict"]["evidence"][0]["line"] == 13
     assert (found["benchmarks"][0]["line_rate_share"], found["benchmarks"][0]["baseline_share"]) == (0.4864, 1)
+
+
+def test_a_symptom_points_to_the_errors_that_were_not_recognised():
+    timeout = sample("nccl/watchdog-timeout")
+    assert report(log=timeout)["unrecognised"] == []
+    found = report(log="[rank0]: torch.OutOfMemoryError: CUDA out of memory.\n" + timeout)
+    assert [each["line"] for each in found["unrecognised"]] == [1]
+    assert "not recognised" in found["gaps"][0]
+
+
+def test_device_logs_that_differ_in_tls():
+    assert verdict(log="[INFO] HCCP(1,a): TLS SWITCH (0)\n[INFO] HCCP(2,a): TLS SWITCH (1)") == ("tls-mismatch", None)

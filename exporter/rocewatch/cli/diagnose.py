@@ -157,5 +157,12 @@ def _fabric(
         return answer.as_json(), answer.describe()
     lacks = "The log's times have no zone: give --timezone, or" if clock.needs_zone else "The log has no times: give"
     gap = f"{lacks} --from and --to."
-    unknown = {"status": "unknown", "start": None, "end": None, "hosts": [], "ports": [], "incidents": []}
+    unknown: dict[str, Any] = {
+        "status": "unknown",
+        "start": None,
+        "end": None,
+        "hosts": [],
+        "ports": [],
+        "incidents": [],
+    }
     return unknown | {"gaps": [gap]}, [f"Fabric: unknown. {gap}"]

@@ -254,10 +254,10 @@ CAUSES = {
         _run("Check that the peer's process is alive and busy."),
         _FABRIC,
     ),
-    "rank-killed": _cause(SYMPTOM, "A rank was ended by a signal, and the log does not say why.", _KERNEL),
+    "rank-killed": _cause(SYMPTOM, "A rank was ended by a signal.", _KERNEL),
     "collective-timeout": _cause(
         SYMPTOM + 10,
-        "A collective timed out, and the log does not say why. Often one rank never called it.",
+        "A collective timed out. Often one rank never called it.",
         _run("See what the ranks that reported nothing are doing.", "py-spy dump --pid PID"),
         _FABRIC,
         _run("Give diagnose the logs of all ranks: with NCCL_DEBUG=INFO for NCCL, or every host's plog for HCCL."),

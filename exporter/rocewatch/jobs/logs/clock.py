@@ -62,7 +62,7 @@ class Clock:
 
 
 def _ends(ends: list[_Time], time: _Time) -> list[_Time]:
-    return [min([time, *ends]), max([time, *ends])]
+    return [min(time, ends[0]), max(time, ends[1])] if ends else [time, time]
 
 
 def _last_before(limit: datetime, time: datetime) -> datetime:

@@ -3,9 +3,16 @@
 A pattern never needs `NCCL WARN` in front: PyTorch repeats the bare message after `Last error:`.
 """
 
+import re
+
 from rocewatch.jobs.logs.causes import AFTERMATH, NOTE, SLOW, SYMPTOM, VAGUE
 from rocewatch.jobs.logs.signature import HARMLESS, UNEXPLAINED, Blame, Signature
 
+# These follow any failure. Alone they show that there was one; beside a cause they add nothing.
+ECHOES = re.compile(
+    r"detected by watchdog at work|Timeout at NCCL work|Some NCCL operations have failed|To avoid data inconsistency"
+    r"|Test NCCL failure|exitcode: -6\)|ncclInternalError: Internal check|Socket recv failed while polling|Got CQE with"
+)
 _PEER = r"(?P<peer>[\w.:%-]+)<\d+>"
 _COMPLETION = rf"(?:from peer {_PEER} )?with (?:error |status=(?:\w+\()?)"
 _RETRYING = "NCCL INFO|retrying"

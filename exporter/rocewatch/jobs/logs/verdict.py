@@ -7,8 +7,9 @@ from itertools import chain
 from typing import Literal
 
 from rocewatch.jobs.benchmarks import Benchmark
-from rocewatch.jobs.logs.causes import AFTERMATH, CAUSES, NOTE, ODD_HOST, SLOW, SYMPTOM
+from rocewatch.jobs.logs.causes import AFTERMATH, CAUSES, NOTE, ODD_HOST, SLOW
 from rocewatch.jobs.logs.compare import compare, unfinished
+from rocewatch.jobs.logs.nccl import ECHOES
 from rocewatch.jobs.logs.result import Evidence, Finding, Sighting
 from rocewatch.jobs.logs.setup import Setup, summarise
 from rocewatch.jobs.logs.signature import Blame
@@ -41,6 +42,8 @@ def diagnose(survey: Survey) -> Diagnosis:
     also = [finding for finding in findings if finding is not verdict and not _goes_without_saying(finding, verdict)]
     shown = {evidence for finding in findings for evidence in finding.evidence}
     unrecognised = [evidence for evidence in survey.unexplained.values() if evidence not in shown]
+    if verdict and verdict.rank < AFTERMATH:
+        unrecognised = [evidence for evidence in unrecognised if not ECHOES.search(evidence.text)]
     gaps = survey.gaps + _doubts(survey, verdict, also, bool(unrecognised))
     named = chain.from_iterable(finding.hosts for finding in findings)
     hosts = sorted(_distinct(_host(survey, host) for host in chain(survey.hosts, named, survey.hccl.host_at)))
@@ -69,9 +72,9 @@ def _goes_without_saying(finding: Finding, verdict: Finding | None) -> bool:
 
 def _doubts(survey: Survey, verdict: Finding | None, also: list[Finding], has_unrecognised: bool) -> list[str]:
     if verdict:
-        if not has_unrecognised or verdict.rank < SYMPTOM:
+        if not has_unrecognised or verdict.rank < ODD_HOST:
             return []
-        limit = "explains a slow job, not a failed one" if verdict.rank >= SLOW else "is only a symptom"
+        limit = "explains a slow job, not a failed one" if verdict.rank >= SLOW else "may not be the whole story"
         return [f"The verdict {limit}. The cause may be among the lines that were not recognised."]
     if has_unrecognised:
         return ["The log has errors or warnings that match no known cause."]
