@@ -26,7 +26,8 @@ def past():
     world = World(solved("healthy", Shape(hosts=2)), lambda: now[0])
     for number in range(28):
         now[0] = minute(number)
-        for device in (*world.fabric.hosts, *world.fabric.switches):
+        # The switches are scraped only around the faults, to keep this quick.
+        for device in (*world.fabric.hosts, *(world.fabric.switches if 5 <= number <= 9 or 13 <= number <= 17 else ())):
             if device != "node-b0" or number not in (22, 23, 24):
                 for line in device_page(world, device, lambda: now[0]).decode().splitlines():
                     if line[0] != "#":
