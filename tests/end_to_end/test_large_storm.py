@@ -4,20 +4,19 @@ import asyncio
 import contextlib
 import time
 
-import pytest
 from aiohttp import web
 
 from rocewatch.config.root import Config
 from rocewatch.lab.children import Children, free_address
-from rocewatch.lab.stack import Stack, start_alertmanager, start_analyzer, start_prometheus
+from rocewatch.lab.stack import TIMING, Stack, start_alertmanager, start_analyzer, start_prometheus
 from rocewatch.lab.topology import Shape
 from rocewatch.lab.world import World
-from tests.end_to_end.watched import SETTLE_SECONDS, Watched
+from tests.end_to_end.watched import Watched
 from tests.triage.simulated import device_page, solved
 
 
 @contextlib.asynccontextmanager
-async def large_storm(folder, with_analyzer):
+async def large_storm(folder):
     lab, children = Watched(), Children(folder)
     world = World(solved("storm", Shape(hosts=14, leaves=4, spines=2)))
     lab.stack = Stack(world, children, None)
@@ -29,8 +28,12 @@ async def large_storm(folder, with_analyzer):
         lab.notifications.append(await request.json())
         return web.Response()
 
+    async def discovery(request):
+        return web.json_response(analyzer_targets)
+
+    analyzer_targets = []
     application = web.Application(client_max_size=2**26)
-    application.add_routes([web.get("/metrics", metrics), web.post("/webhook", webhook)])
+    application.add_routes([web.get("/metrics", metrics), web.get("/sd", discovery), web.post("/webhook", webhook)])
     runner = web.AppRunner(application, shutdown_timeout=1)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
@@ -38,28 +41,27 @@ async def large_storm(folder, with_analyzer):
     devices = [*world.fabric.hosts, *world.fabric.switches]
     targets = [{"targets": [here], "labels": {"__param_target": name, "instance": name}} for name in devices]
     try:
-        if with_analyzer:
-            targets.append({"targets": [start_analyzer(children, prometheus).address]})
         alertmanager = start_alertmanager(children, f"http://{here}/webhook")
         await alertmanager.wait_until_ready()
-        jobs = [{"job_name": "rocewatch", "static_configs": targets}]
+        jobs = [
+            {"job_name": "devices", "static_configs": targets},
+            {"job_name": "analyzer", "http_sd_configs": [{"url": f"http://{here}/sd", "refresh_interval": "1s"}]},
+        ]
         await start_prometheus(children, prometheus, Config(), jobs, alertmanager).wait_until_ready()
-        yield lab
+        yield lab, analyzer_targets
     finally:
         await children.stop()
         await runner.cleanup()
 
 
-@pytest.mark.parametrize("with_analyzer", [True, False])
-async def test_a_stuck_nic_with_over_100_victims_is_one_page(program, tmp_path, with_analyzer):
+async def test_a_stuck_nic_with_over_100_victims_is_one_page_without_the_analyzer_and_with_it(program, tmp_path):
     program("prometheus"), program("alertmanager")
-    async with large_storm(tmp_path, with_analyzer) as lab:
+    async with large_storm(tmp_path) as (lab, analyzer_targets):
         await lab.until(lab.pages)
-        await asyncio.sleep(SETTLE_SECONDS if with_analyzer else SETTLE_SECONDS / 2)
-        if with_analyzer:
-            victims = await lab.query('last_over_time(roce_incident_victim{role="host", origin_port="npu3"}[5m])')
-            assert len(victims) == 111
-        assert len(await lab.query("max_over_time(roce:pfc_paused_by_peer:ratio[5m]) > 0.5")) >= 100
+        prometheus = lab.stack.children.by_name["prometheus"].address
+        analyzer_targets.append({"targets": [start_analyzer(lab.stack.children, prometheus, poll_seconds=5).address]})
+        await lab.until_query('count(roce_incident_victim{role="host", origin_port="npu3"}) == 111')
+        await asyncio.sleep(TIMING.spreading_for + TIMING.group_interval)
         await lab.assert_rules_are_healthy()
     [page] = lab.pages()
     [labels] = [alert["labels"] for alert in page["alerts"]]

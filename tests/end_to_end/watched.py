@@ -39,6 +39,13 @@ class Watched:
             await asyncio.sleep(0.5)
         pytest.fail(f"gave up waiting; the webhook has {sorted(self.names())}")
 
+    async def until_query(self, expression, seconds=120):
+        for _ in range(seconds):
+            if await self.query(expression):
+                return
+            await asyncio.sleep(1)
+        pytest.fail(f"gave up waiting for {expression}")
+
     async def assert_rules_are_healthy(self):
         rules = [rule for group in (await self.prometheus("rules"))["groups"] for rule in group["rules"]]
         assert rules

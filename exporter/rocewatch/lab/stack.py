@@ -77,8 +77,10 @@ def _start_daemon(children: Children, name: str, *arguments: str | Path) -> Chil
     return children.start(name, address, command, os.environ | {"XDG_STATE_HOME": str(children.folder / "state")})
 
 
-def start_analyzer(children: Children, prometheus_address: str, *arguments: str | Path) -> Child:
-    timing = ("--interval", f"{POLL_SECONDS}s", "--window", f"{10 * POLL_SECONDS}s")
+def start_analyzer(
+    children: Children, prometheus_address: str, *arguments: str | Path, poll_seconds: int = POLL_SECONDS
+) -> Child:
+    timing = ("--interval", f"{poll_seconds}s", "--window", f"{10 * POLL_SECONDS}s")
     source = ("--prometheus", f"http://{prometheus_address}")
     return _start_daemon(children, "analyzer", "analyzer", *source, *timing, *arguments)
 
