@@ -18,7 +18,12 @@ from rocewatch.text import printable
 if TYPE_CHECKING:
     from rocewatch.config.inventory import InventoryFile
 
-_PLATFORM_ALIASES = dict.fromkeys(("vrp", "vrp8", "vrpv8", "ce", "yunshan", "yunshanos"), "cloudengine")
+_SPELLINGS = {
+    "cloudengine": ("vrp", "vrp8", "vrpv8", "ce", "yunshan", "yunshanos"),
+    "sonic": ("sonicos", "communitysonic"),
+    "comware": ("h3c", "h3ccomware", "hpcomware", "hpecomware", "comware7", "comware9", "h3ccomware7", "h3ccomware9"),
+}
+_PLATFORM_ALIASES = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings}
 
 
 def _address(text: str) -> str:

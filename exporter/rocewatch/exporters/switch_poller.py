@@ -120,13 +120,13 @@ class SwitchPoller:
             for text in texts:
                 readings += await self._ask(command, text)
         except CommandError as error:
-            self._failed(command, Outcome(text, (command.collector,), at, clock.now() - at, error=error))
+            self._failed(command, Outcome(text, command.collectors, at, clock.now() - at, error=error))
             return
         self._worked.add(command)
         self._failures[command] = 0
         self._due[command] = began + self.switch.slow_interval if command.slow else 0
         self._ports.update((each.labels[0], None) for each in readings if each.metric.labels[:1] == ("port",))
-        self.cache.record(Outcome(text, (command.collector,), at, clock.now() - at, readings))
+        self.cache.record(Outcome(text, command.collectors, at, clock.now() - at, readings))
 
     def _failed(self, command: Command, outcome: Outcome) -> None:
         if command.per_port and command not in self._worked and isinstance(outcome.error, (*_REJECTED, UnknownLayout)):
@@ -170,9 +170,7 @@ class SwitchPoller:
                 readings = [] if collector.error else list(collector.still_true(totals, began))
                 text = collector.form.text.format(port="X")
                 duration = spent.get(collector.command, 0)
-                self.cache.record(
-                    Outcome(text, (collector.command.collector,), at, duration, readings, collector.error)
-                )
+                self.cache.record(Outcome(text, collector.command.collectors, at, duration, readings, collector.error))
         return deferred
 
     async def _ask_port(self, collector: PortCollector, port: str, totals: Totals) -> None:

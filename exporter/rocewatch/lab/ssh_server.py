@@ -1,15 +1,16 @@
-"""A real SSH server on loopback that behaves as a CloudEngine terminal."""
+"""A real SSH server on loopback that behaves as a CloudEngine, SONiC or Comware terminal."""
 
 from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import asyncssh
 
 UNRECOGNIZED = "                 ^\nError: Unrecognized command found at '^' position.\n"
 _NO_PERMISSION = "Error: You do not have permission to run the command or the command is incomplete.\n"
+COMWARE_UNRECOGNIZED = "                 ^\n % Unrecognized command found at '^' position.\n"
 _PAGE_LINES = 24
 _MORE = "  ---- More ----"
 _ERASE = f"\x1b[16D{' ' * 16}\x1b[16D"
@@ -21,10 +22,12 @@ _BANNER = (
     "\nInfo: The max number of VTY users is 5, the number of current VTY users online is 1,"
     " and total number of terminal users online is 1.\n"
 )
+_BANNERS = {"cloudengine": _BANNER, "sonic": "You are on a simulated SONiC switch.\n\n", "comware": "\n"}
+_PASTE_ON, _PASTE_OFF = "\x1b[?2004h", "\x1b[?2004l\r"
 
 
 class FakeSwitchServer:
-    """`answer` gives a display command's output. `typed` and `passwords_tried` record what clients did."""
+    """`answer` gives one command's output. `typed` and `passwords_tried` record what clients did."""
 
     def __init__(
         self,
@@ -33,11 +36,12 @@ class FakeSwitchServer:
         username: str = "monitor",
         password: str = "monitor",
         *,
+        platform: Literal["cloudengine", "sonic", "comware"] = "cloudengine",
         authorized_keys: Sequence[asyncssh.SSHKey] = (),
         asks_password_change: bool = False,
         allows_screen_length: bool = True,
         allows_no_more: bool = True,
-        banner: str = _BANNER,
+        banner: str | None = None,
     ) -> None:
         self.name = name
         self.answer = answer
@@ -47,7 +51,8 @@ class FakeSwitchServer:
         self.asks_password_change = asks_password_change
         self.allows_screen_length = allows_screen_length
         self.allows_no_more = allows_no_more
-        self.banner = banner
+        self.platform = platform
+        self.banner = _BANNERS[platform] if banner is None else banner
         self.host_key = asyncssh.generate_private_key("ssh-ed25519")
         self.port = 0
         self.typed: list[str] = []
@@ -88,8 +93,42 @@ class FakeSwitchServer:
 
     async def _serve(self, process: asyncssh.SSHServerProcess[str]) -> None:
         with contextlib.suppress(EOFError, OSError, asyncssh.Error):
-            await self._converse(Terminal(process, self.typed))
+            converse = {"cloudengine": self._converse, "sonic": self._bash, "comware": self._comware}[self.platform]
+            await converse(Terminal(process, self.typed))
         process.close()
+
+    async def _bash(self, terminal: Terminal) -> None:
+        """Each command of a list goes to `answer` by itself, and no newline is added to its output."""
+        terminal.write(self.banner)
+        while True:
+            terminal.write(f"{_PASTE_ON}{self.username}@{self.name}:~$ ")
+            line = await terminal.read_line()
+            terminal.write(_PASTE_OFF)
+            for command in map(str.strip, line.split(";")):
+                if command == "exit":
+                    return
+                if command == "echo":
+                    terminal.write("\n")
+                elif command.startswith(("show ", "sonic-db-dump ")):
+                    terminal.write(self.answer(command))
+                elif command and not command.startswith("export "):
+                    terminal.write(f"-bash: {command.split()[0]}: command not found\n")
+
+    async def _comware(self, terminal: Terminal) -> None:
+        terminal.write(self.banner)
+        paged = True
+        while True:
+            terminal.write(f"<{self.name}>")
+            line = await terminal.read_line()
+            if line == "quit":
+                return
+            if line == "screen-length disable":
+                paged = not self.allows_screen_length
+                terminal.write("Permission denied.\n" if paged else "")
+            elif line.startswith("display "):
+                await self.reply(terminal, line, paged)
+            elif line:
+                terminal.write(COMWARE_UNRECOGNIZED)
 
     async def _converse(self, terminal: Terminal) -> None:
         if self.asks_password_change:

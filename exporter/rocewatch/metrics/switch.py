@@ -9,6 +9,12 @@ PFC_DEADLOCK_RECOVERIES = counter(
     "pfc_deadlock_recoveries_total", QUEUE, "pfc", "Times that the watchdog recovered the queue."
 )
 PFC_TURNED_OFF = gauge("pfc_turned_off", QUEUE, "1 if the watchdog has switched PFC off or shut the port.")
+PFC_STORM_DROPS = counter(
+    "pfc_watchdog_dropped_packets_total", QUEUE, "pfc", "Packets that the watchdog dropped from the queue in storms."
+)
+PFC_STORMED = gauge(
+    "pfc_watchdog_stormed", QUEUE, "1 while the watchdog holds the queue to be in a storm. It recovers by itself."
+)
 PFC_XON = gauge("pfc_xon_bytes", QUEUE, "Ingress buffer use at which pausing stops.")
 PFC_XOFF = gauge("pfc_xoff_bytes", QUEUE, "Ingress buffer use at which pausing starts.")
 PFC_XOFF_ALPHA = gauge("pfc_xoff_alpha", QUEUE, "A dynamic XOFF, as the device prints it. Not a size.")
@@ -22,6 +28,22 @@ ECN_MIN = gauge("ecn_min_bytes", QUEUE, "Queue depth at which marking starts.")
 ECN_MAX = gauge("ecn_max_bytes", QUEUE, "Queue depth above which every packet is marked.")
 ECN_PROBABILITY = gauge("ecn_mark_probability_ratio", QUEUE, "Share of packets marked at ECN Max.")
 ECN_ADAPTIVE = gauge("ecn_adaptive", QUEUE, "1 if the switch moves the thresholds itself (AI ECN).")
+
+_PROFILE = ("profile", "priority")
+ECN_PROFILE_ENABLED = gauge("ecn_profile_enabled", _PROFILE, "1 if a WRED profile marks green packets.")
+ECN_PROFILE_MIN = gauge("ecn_profile_min_bytes", _PROFILE, "A WRED profile's lower threshold for green packets.")
+ECN_PROFILE_MAX = gauge("ecn_profile_max_bytes", _PROFILE, "A WRED profile's upper threshold for green packets.")
+ECN_PROFILE_LOW_LIMIT = gauge(
+    "ecn_profile_low_limit", _PROFILE, "The lower threshold as the device prints it, where it gives no unit. Not bytes."
+)
+ECN_PROFILE_HIGH_LIMIT = gauge(
+    "ecn_profile_high_limit",
+    _PROFILE,
+    "The upper threshold as the device prints it, where it gives no unit. Not bytes.",
+)
+ECN_PROFILE_PROBABILITY = gauge(
+    "ecn_profile_probability_ratio", _PROFILE, "Share of green packets marked or dropped at the upper threshold."
+)
 
 QUEUE_DEPTH = gauge("queue_depth_bytes", QUEUE, "Egress buffer in use at the moment of the poll.")
 QUEUE_PEAK_DEPTH = gauge("queue_peak_depth_bytes", QUEUE, "The most egress buffer that the queue has used.")
@@ -63,6 +85,11 @@ PORT_RECEIVE_BUFFER_DROPPED_BYTES = counter(
 PORT_SEND_DROPS = counter("port_send_drops_total", PORT, "port", "Packets discarded on the way out, for any reason.")
 PORT_RECEIVE_ERRORS = counter("port_receive_errors_total", PORT, "port", "Frames received with an error of any kind.")
 PORT_SYMBOL_ERRORS = counter("port_symbol_errors_total", PORT, "port", "Frames received with a coding error.")
+PORT_WRED_DROPS = counter("port_wred_drops_total", PORT, "ecn", "Packets that WRED dropped on the way out.")
+PORT_SEND_BUFFER_DROPS = counter(
+    "port_send_buffer_drops_total", PORT, "ingress_drops", "Packets discarded on the way out for want of buffer."
+)
+PORT_ALIAS_INFO = gauge("port_alias_info", (*PORT, "alias"), "The other name by which LLDP tells of this port.")
 PORT_ERROR_DOWN = gauge("port_error_down", PORT, "1 if the switch has shut the port because of a fault.")
 
 SWITCH_INFO = gauge("switch_info", ("model", "version"), "The switch's model and software version.")

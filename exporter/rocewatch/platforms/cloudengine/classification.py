@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from rocewatch.errors import UnknownLayout
 from rocewatch.metrics import switch
 from rocewatch.metrics.model import Reading
-from rocewatch.platforms.cloudengine.tables import require_port, text_cell
+from rocewatch.platforms.cells import text_cell
+from rocewatch.platforms.cloudengine.tables import require_port
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _QUEUE_OF_PHB = {"be": 0, "af1": 1, "af2": 2, "af3": 3, "af4": 4, "ef": 5, "cs6": 6, "cs7": 7}

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from rocewatch.errors import UnknownLayout, Unsupported
+from rocewatch.errors import UnknownLayout
 from rocewatch.metrics import link, switch
-from rocewatch.metrics.model import Metric, Reading
+from rocewatch.metrics.model import Reading
+from rocewatch.platforms.cells import require_one_value_each
 from rocewatch.platforms.cloudengine import classification, ecn, identity, pfc, ports, queues
 from rocewatch.platforms.cloudengine.names import TYPED_PORT, is_physical, typed_port
 from rocewatch.platforms.cloudengine.terminal import Output, clean
-from rocewatch.platforms.switch import Command, PerPort
+from rocewatch.platforms.switch import Command, PerPort, parser_for
 
 Parser = Callable[[Output], Iterator[Reading]]
 
@@ -159,32 +160,15 @@ def _read(command: str, text: str, may_be_empty: tuple[Parser, ...]) -> list[Rea
         if parser in may_be_empty:
             return []
         raise UnknownLayout("there is no output")
-    readings = [each for each in parser(output) if not (port := each.label("port")) or is_physical(port)]
-    _require_one_value_each(readings)
-    return readings
-
-
-def _require_one_value_each(readings: list[Reading]) -> None:
-    """Two replies in one file, or a title that we missed, would let one port's values pass for another's."""
-    seen: dict[tuple[Metric, tuple[str, ...]], float] = {}
-    for metric, labels, value in readings:
-        if seen.setdefault((metric, labels), value) != value:
-            raise UnknownLayout(f"{metric.name} of '{' '.join(labels)}' has two values; give one reply at a time")
+    physical = [each for each in parser(output) if not (port := each.label("port")) or is_physical(port)]
+    return require_one_value_each(physical)
 
 
 @lru_cache(maxsize=4096)
 def _understand(command: str) -> tuple[Parser, str, str]:
-    """A command's parser, and the port and DiffServ domain that it names. Words may be shortened, as on the switch."""
+    """A command's parser, and the port and DiffServ domain that it names."""
     typed, domain = " ".join(command.partition("|")[0].split()), ""
     if named := _DOMAIN.fullmatch(typed):
         typed, domain = named[1], named[2]
     plain = " ".join(TYPED_PORT.sub("", typed).lower().split())
-    for words in (plain.split(), _SCOPE.sub("", plain).split()):
-        parsers = [
-            parser
-            for name, parser in _PARSERS.items()
-            if len(words) == len(name.split()) and all(map(str.startswith, name.split(), words))
-        ]
-        if len(parsers) == 1:
-            return parsers[0], typed_port(typed), domain
-    raise Unsupported(f"no parser for this command; there are: {', '.join(name[8:] for name in _PARSERS)}")
+    return parser_for(_PARSERS, plain, _SCOPE.sub("", plain)), typed_port(typed), domain

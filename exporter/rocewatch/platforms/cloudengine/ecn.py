@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from rocewatch.metrics import switch
 from rocewatch.metrics.model import Reading
-from rocewatch.platforms.cloudengine.tables import KB, header, number, readings, rows
+from rocewatch.platforms.cells import header, percentage, readings
+from rocewatch.platforms.cloudengine.tables import KB, rows
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _BY_PORT = header("Interface ECN-marked packets")
@@ -45,7 +46,7 @@ def parse_thresholds(output: Output) -> Iterator[Reading]:
         queue, low, high, percent, depth = cells
         labels = row.queue(queue)
         yield from readings(labels, (switch.ECN_MIN, low), (switch.ECN_MAX, high), (switch.QUEUE_DEPTH, depth), unit=KB)
-        yield from _probability(labels, percent)
+        yield from percentage(switch.ECN_PROBABILITY, labels, percent)
         yield Reading(switch.ECN_ADAPTIVE, labels, int("*" in row.text))
 
 
@@ -56,11 +57,6 @@ def parse_calculated_state(output: Output) -> Iterator[Reading]:
         queue, low, high, percent, mode = row.cells[:5]
         labels = row.queue(queue)
         yield from readings(labels, (switch.ECN_MIN, low), (switch.ECN_MAX, high))
-        yield from _probability(labels, percent)
+        yield from percentage(switch.ECN_PROBABILITY, labels, percent)
         if mode in ("NN", "BBR", "STATIC"):
             yield Reading(switch.ECN_ADAPTIVE, labels, int(mode != "STATIC"))
-
-
-def _probability(labels: tuple[str, str], cell: str) -> Iterator[Reading]:
-    if (percent := number(cell)) is not None:
-        yield Reading(switch.ECN_PROBABILITY, labels, percent / 100)

@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterator
 
 from rocewatch.errors import UnknownLayout
-from rocewatch.metrics import link, switch
+from rocewatch.metrics import switch
 from rocewatch.metrics.model import Reading
-from rocewatch.platforms.cloudengine.names import TYPED_PORT, mac
-from rocewatch.platforms.cloudengine.tables import header, rows, text_cell
+from rocewatch.platforms.cells import header, mac, neighbour, uptime
+from rocewatch.platforms.cloudengine.names import TYPED_PORT
+from rocewatch.platforms.cloudengine.tables import rows
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _VERSION = re.compile(r"\bV\d{3}R\d{3}\w*")
 _MODEL = re.compile(r"^(?:HUAWEI|Huawei) (\S.{0,80}?) uptime is (.*)", re.MULTILINE)
-_SPAN = re.compile(r"\b(\d{1,6}) (week|day|hour|minute)")
-_SECONDS = {"week": 604800, "day": 86400, "hour": 3600, "minute": 60}
 _NEIGHBOURS = header("Local Interface Exptime(s) Neighbor Interface Neighbor Device")
 
 
@@ -23,8 +22,7 @@ def parse_version(output: Output) -> Iterator[Reading]:
     if not model or not version:
         raise UnknownLayout(f"no model and version below '{output.lines[0]}'")
     yield switch.SWITCH_INFO.of(1, model=model[1], version=version[0])
-    if spans := _SPAN.findall(model[2]):
-        yield switch.SWITCH_UPTIME.of(sum(int(count) * _SECONDS[unit] for count, unit in spans))
+    yield from uptime(model[2])
 
 
 def parse_neighbours(output: Output) -> Iterator[Reading]:
@@ -32,14 +30,7 @@ def parse_neighbours(output: Output) -> Iterator[Reading]:
         if len(row.cells) < 2 or not row.cells[0].isdigit():
             raise row.unreadable()
         peer_port, device = _port_and_device(row.text.split(None, 1)[1])
-        address = mac(peer_port)
-        yield link.LINK_INFO.of(
-            1,
-            port=row.port,
-            peer_device=text_cell(device),
-            peer_port="" if address else text_cell(peer_port),
-            peer_mac=address,
-        )
+        yield neighbour(row.port, device, peer_port)
 
 
 def _port_and_device(text: str) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""How CloudEngine writes ports and MAC addresses."""
+"""How CloudEngine writes ports."""
 
 import re
 from collections.abc import Collection
@@ -7,7 +7,6 @@ from functools import lru_cache
 _KIND = r"(?:\d{1,4}(?:\|\d{1,4})?|X|Multi)?GE|X?GigabitEthernet"
 _NUMBER = r"\d{1,3}(?:/\d{1,3}){2,3}(?::\d{1,2})?"
 _PHYSICAL = re.compile(rf"(?:{_KIND})({_NUMBER})", re.ASCII)
-_MAC = re.compile(r"[0-9a-f]{4}(?:[-.][0-9a-f]{4}){2}|[0-9a-f]{2}(?:[-:][0-9a-f]{2}){5}", re.IGNORECASE)
 
 INTERFACE = rf"(?:(?:{_KIND}) ?{_NUMBER}(?:\.\d{{1,5}})?|[A-Za-z][A-Za-z-]{{1,30}}\d[\d/:.]{{0,20}})"
 TYPED_PORT = re.compile(rf"(?<!\S)({_KIND}) ?({_NUMBER})(?!\S)", re.IGNORECASE | re.ASCII)
@@ -30,8 +29,3 @@ def slots(ports: Collection[str]) -> list[str]:
     """`100GE2/0/7` is in slot 2; in a stack of chassis, `100GE1/3/0/7` is in slot 1/3."""
     found = (_PHYSICAL.fullmatch(port) for port in ports)
     return sorted({port[1].rsplit("/", 2)[0] for port in found if port}) or ["1"]
-
-
-def mac(text: str) -> str:
-    """Lower-case with colons, or empty if `text` is no MAC address."""
-    return bytes.fromhex(re.sub("[-:.]", "", text)).hex(":") if _MAC.fullmatch(text) else ""

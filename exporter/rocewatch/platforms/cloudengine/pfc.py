@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from rocewatch.metrics import link, switch
 from rocewatch.metrics.model import Metric, Reading
-from rocewatch.platforms.cloudengine.tables import KB, Row, header, number, readings, rows, second_line, text_cell
+from rocewatch.platforms.cells import header, number, readings, text_cell
+from rocewatch.platforms.cloudengine.tables import KB, Row, rows, second_line
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _FRAMES = header(

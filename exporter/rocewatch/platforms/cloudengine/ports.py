@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from rocewatch.errors import UnknownLayout
 from rocewatch.metrics import link, switch
 from rocewatch.metrics.model import Reading
-from rocewatch.platforms.cloudengine.names import INTERFACE, is_physical, mac
-from rocewatch.platforms.cloudengine.tables import header, readings, rows
+from rocewatch.platforms.cells import BYTES_PER_MEGABIT, header, mac, readings
+from rocewatch.platforms.cloudengine.names import INTERFACE, is_physical
+from rocewatch.platforms.cloudengine.tables import rows
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _STATE = re.compile(r"^(?!Description)(\S{1,64}(?: [\d/:.]{1,24})?) current state *: *(.*)", re.MULTILINE)
@@ -38,7 +39,6 @@ _FIELD_METRICS = {
 }
 _BRIEF = header("Interface PHY Protocol InUti OutUti inErrors outErrors")
 _BRIEF_CEILING = "9999999999"
-_BYTES_PER_MEGABIT = 125_000
 
 
 def parse_interfaces(output: Output) -> Iterator[Reading]:
@@ -89,7 +89,7 @@ def _state(port: str, state: str) -> Iterator[Reading]:
 
 def _properties(port: str, text: str) -> Iterator[Reading]:
     if speed := _SPEED.search(text):
-        yield from readings((port,), (link.PORT_SPEED, speed[1]), unit=_BYTES_PER_MEGABIT)
+        yield from readings((port,), (link.PORT_SPEED, speed[1]), unit=BYTES_PER_MEGABIT)
     if frame := _FRAME.search(text):
         yield from readings((port,), (link.PORT_MTU, frame[1]))
     hardware, ip = _MAC.search(text), _IP.search(text)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from rocewatch.errors import UnknownLayout, Unsupported
 from rocewatch.metrics import link, switch
 from rocewatch.metrics.model import Reading
-from rocewatch.platforms.cloudengine.tables import KB, Row, header, readings, require_port, rows, second_line, text_cell
+from rocewatch.platforms.cells import header, readings, text_cell
+from rocewatch.platforms.cloudengine.tables import KB, Row, require_port, rows, second_line
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _STATISTICS = header(

@@ -5,14 +5,11 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from rocewatch.errors import CommandError, UnknownLayout
-from rocewatch.metrics.model import Metric, Reading
+from rocewatch.platforms.cells import QUEUES, header
 from rocewatch.platforms.cloudengine.names import INTERFACE
 from rocewatch.platforms.cloudengine.terminal import Output
 
 KB = 1024
-_ABSENT = frozenset(("-", "--", "N/A", "NA", "..."))
-_QUEUES = frozenset("01234567")
-_GROUPED = re.compile(r"\d{1,3}(?:,\d{3}){1,6}", re.ASCII)
 _NAMED_ROW = re.compile(rf"({INTERFACE})(?:\(\w{{1,8}}\))?\s+(.*)", re.ASCII)
 _UNNAMED_ROW = re.compile(r"\*? ?\d|-|N/A")
 _TITLE = re.compile(rf"(?:Queue statistics info ?: ?)?interface ({INTERFACE})", re.IGNORECASE)
@@ -38,14 +35,9 @@ class Row(NamedTuple):
         return self.cells
 
     def queue(self, cell: str) -> tuple[str, str]:
-        if cell not in _QUEUES:
+        if cell not in QUEUES:
             raise self.unreadable()
         return self.port, cell
-
-
-def header(text: str) -> str:
-    """A header with its spacing, folding and case taken out."""
-    return "".join(text.lower().split())
 
 
 def rows(output: Output, *headers: str) -> Iterator[Row]:
@@ -94,22 +86,3 @@ def require_port(port: str) -> str:
     if not port:
         raise CommandError("the output names no port: give it in the command, as in `interface 100GE1/0/1`")
     return port
-
-
-def text_cell(cell: str) -> str:
-    return "" if cell in _ABSENT else cell
-
-
-def number(cell: str) -> int | None:
-    if cell.isdigit() and cell.isascii() and len(cell) <= 20:
-        return int(cell)
-    if cell in _ABSENT:
-        return None
-    if _GROUPED.fullmatch(cell):
-        return int(cell.replace(",", ""))
-    raise UnknownLayout(f"'{cell}' is not a number")
-
-
-def readings(labels: tuple[str, ...], *cells: tuple[Metric, str], unit: int = 1) -> list[Reading]:
-    """A cell that the switch has no value for gives no reading."""
-    return [Reading(metric, labels, value * unit) for metric, cell in cells if (value := number(cell)) is not None]

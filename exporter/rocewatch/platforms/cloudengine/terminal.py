@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from rocewatch.errors import Busy, CommandError, Refused, UnknownLayout, Unsupported
+from rocewatch.errors import Unsupported
 from rocewatch.platforms.cloudengine.names import typed_port
+from rocewatch.platforms.screen import rejection, shown_lines
 from rocewatch.platforms.switch import Dialect
 
-MAX_LINE = 4096
 _MORE = "---- More ----"
 
 DIALECT = Dialect(
@@ -29,20 +29,11 @@ DIALECT = Dialect(
     read_only=re.compile(r"display [A-Za-z0-9 /:|-]+"),
 )
 
-# The pager is erased by cursor-left, spaces, cursor-left. Logs keep that with or without its ESC, or not at all.
-_LEFT = r"(?:(?:\x1b|\^\[)?\[\d{1,3}D|\x08{1,80}|\r(?!\n))"
-_PAGER = re.compile(rf" {{0,2}}{_MORE}(?: ?{_LEFT} {{0,80}}{_LEFT})?")
-_ESCAPE = re.compile(r" \x1b\[1D|\x1b\[[0-9;?]{0,16}[A-Za-z]|[\x00\x07\x08]")
 _PROMPTED = re.compile(r"(?:<[^<>]{1,256}>|\[[~*][^\]]{1,256}\]|(?=dis(?:play)? ))(.*)")
 _DATED = re.compile(
     r"[#%*]?(?:[A-Z][a-z]{2} {1,2}\d{1,2},? (?:\d{4} )?|\d{4}[-/]\d\d?[-/]\d\d?[ T])\d\d:\d\d:\d\d|%%\d\d[A-Za-z]"
 )
 _NOTICES = ("Info:", "Warning:")
-_REJECTIONS = (
-    (Refused, re.compile("permission|authoriz", re.IGNORECASE)),
-    (Busy, re.compile("busy|try (?:again )?later", re.IGNORECASE)),
-    (Unsupported, re.compile(r"'\^' position|unrecognized|not support|unsupported", re.IGNORECASE)),
-)
 
 
 class Output(NamedTuple):
@@ -54,20 +45,14 @@ class Output(NamedTuple):
 
 
 def clean(text: str, port: str) -> Output:
-    if text.rstrip().endswith(_MORE):
-        raise UnknownLayout("the output is cut short at the pager")
-    if _MORE in text:
-        text = _PAGER.sub("", text)
     lines = []
     notice = ""
-    for raw in _ESCAPE.sub("", text).replace("\r", "\n").split("\n"):
+    for raw in shown_lines(text, _MORE):
         line = raw.strip()
-        if not line or (len(line) > 3 and not line.strip("-= ") and "---" in line.replace("=", "-")):
+        if len(line) > 3 and not line.strip("-= ") and "---" in line.replace("=", "-"):
             continue
-        if len(line) > MAX_LINE:
-            raise UnknownLayout(f"a line is longer than {MAX_LINE} characters")
         if line.startswith("Error") and DIALECT.error.match(line):
-            raise next((kind for kind, sign in _REJECTIONS if sign.search(line)), CommandError)(line)
+            raise rejection(line)
         if line.startswith(_NOTICES):
             notice = line
         elif line[0] in "<[d" and (echo := _PROMPTED.match(line)):

@@ -18,7 +18,8 @@ MAX_REPLY = 16 * 2**20
 _TAIL = 1024
 _ECHO_START = 16
 _SETTLE = 0.15
-_LINE_START = rb"(?:[\r\n]|\x1b\[\d{1,3}[A-Za-z])"
+# Moving the cursor may start a line; a change of colour, which ends in `m`, does not.
+_LINE_START = rb"(?:[\r\n]|\x1b\[\d{1,3}[A-Za-ln-z])"
 _LINE_BREAK = re.compile(_LINE_START)
 
 
@@ -68,7 +69,7 @@ class Session:
         self._screen = _Screen()
         self._paged_to = 0
         self._echoes = False
-        self._suffix = ""
+        self._suffix = dialect.suffix
         self.password_change_pending = False
 
     @classmethod
@@ -117,7 +118,7 @@ class Session:
             await self._exchange(setting)
         if dialect.error.search(reply) and dialect.unpaged_suffix:
             trial = await self._exchange(dialect.harmless_command + dialect.unpaged_suffix)
-            self._suffix = "" if dialect.error.search(trial) else dialect.unpaged_suffix
+            self._suffix = dialect.suffix if dialect.error.search(trial) else dialect.unpaged_suffix
 
     async def _first_prompt(self) -> bytes:
         """Decline every question. A line is the prompt only if nothing follows it: a banner may look like one."""

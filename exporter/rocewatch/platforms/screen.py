@@ -1,0 +1,36 @@
+"""From what any vendor's terminal sent to the lines that a person saw."""
+
+import re
+
+from rocewatch.errors import Busy, CommandError, Refused, UnknownLayout, Unsupported
+
+MAX_LINE = 4096
+ESCAPE = r"\x1b\[[0-9;?]{0,16}[A-Za-z]|\x1b\][^\x07\n]{0,256}\x07"
+
+# A pager is erased by cursor-left, spaces, cursor-left. Logs keep that with or without its ESC, or not at all.
+_LEFT = r"(?:(?:\x1b|\^\[)?\[\d{1,3}D|\x08{1,80}|\r{1,2}(?![\r\n]))"
+_UNSEEN = re.compile(rf" \x1b\[1D|{ESCAPE}|[\x00\x07\x08]")
+_REJECTIONS = (
+    (Refused, re.compile("permission|authoriz|privileges", re.IGNORECASE)),
+    (Busy, re.compile("busy|try (?:again )?later", re.IGNORECASE)),
+    (
+        Unsupported,
+        re.compile(r"'\^' position|unrecognized|not support|unsupported|no such|command not found", re.IGNORECASE),
+    ),
+)
+
+
+def shown_lines(text: str, pager: str, longest: int = MAX_LINE) -> list[str]:
+    """With their indents, and without blank ones."""
+    if text.rstrip().endswith(pager):
+        raise UnknownLayout("the output is cut short at the pager")
+    if pager in text:
+        text = re.sub(rf" {{0,2}}{re.escape(pager)}(?: ?{_LEFT} {{0,80}}{_LEFT})?", "", text)
+    lines = [line for raw in _UNSEEN.sub("", text).replace("\r", "\n").split("\n") if (line := raw.rstrip())]
+    if max(map(len, lines), default=0) > longest:
+        raise UnknownLayout(f"a line is longer than {longest} characters")
+    return lines
+
+
+def rejection(message: str) -> CommandError:
+    return next((kind for kind, sign in _REJECTIONS if sign.search(message)), CommandError)(message)

@@ -1,0 +1,6 @@
+"""Switches that run community SONiC, with its Linux shell."""
+
+from rocewatch.platforms.sonic.commands import COMMANDS, DIALECT, read
+from rocewatch.platforms.switch import SwitchPlatform
+
+PLATFORM = SwitchPlatform(DIALECT, COMMANDS, read, read)
