@@ -7,6 +7,7 @@ from rocewatch.jobs.fabric import LONGEST_SPAN, look_up
 from rocewatch.lab.topology import Shape
 from rocewatch.lab.world import World
 from rocewatch.triage.window import Series
+from tests.diagnose.running import report, run, sample
 from tests.sources.servers import prometheus, serving
 from tests.support import Page
 from tests.triage.simulated import device_page, solved
@@ -71,6 +72,15 @@ def test_each_answer(program, tmp_path):
         month = ask(["node-a0"], -30 * 1440, 12)
         assert (month.status, month.end - month.start) == ("paused", LONGEST_SPAN)
         assert "last 3 days" in month.gaps[0]
+
+        # In the storm, at UTC+8.
+        log = sample("nccl/healthy-multi-node-roce").replace("gpu01", "node-a0").replace("gpu02", "node-b0")
+        log += "[2023-11-15 06:22:00] node-a0:1:1 [0] a.cc:1 NCCL WARN Got async event : client reregistration\n"
+        found = report("--prometheus", url, "--timezone", "+08:00", log=log)
+        assert (found["status"], found["verdict"], found["fabric"]["status"]) == ("found", None, "paused")
+        assert report("--prometheus", url, log=log)["fabric"]["status"] == "unknown"
+        done = run("--prometheus", url, "--from", minute(2), "--to", minute(5), log=log)
+        assert (done.exit_code, ": clean." in done.stdout) == (0, True)
 
 
 def test_a_failing_server_is_unknown():

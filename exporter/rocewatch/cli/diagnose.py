@@ -5,6 +5,8 @@ import os
 import re
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, tzinfo
 from pathlib import Path
@@ -133,15 +135,36 @@ def _read(paths: list[Path]) -> Survey:
     from rocewatch.jobs.logs.survey import Survey
 
     files, survey = files_in(paths), Survey()
-    size = sum(file.stat().st_size for file in files if os.path.isfile(file))  # noqa: PTH113 (it never raises)
-    with click.progressbar(length=size, label="Reading", file=sys.stderr, hidden=not _shows_progress(size)) as bar:
+    sized = [file for file in files if os.path.isfile(file)]  # noqa: PTH113 (it never raises)
+    size = sum(file.stat().st_size for file in sized)
+    with _progress(size if len(sized) == len(files) else None) as advance:
         for file in files:
-            survey.read(Source(file, bar.update))
+            survey.read(Source(file, advance))
     return survey
 
 
-def _shows_progress(size: int) -> bool:
-    return size >= _WORTH_A_PROGRESS_BAR and sys.stderr.isatty()
+@contextmanager
+def _progress(size: int | None) -> Iterator[Callable[[int], None]]:
+    """A pipe has no size, so it gets a count in place of a bar."""
+    if size is not None:
+        is_hidden = size < _WORTH_A_PROGRESS_BAR or not sys.stderr.isatty()
+        with click.progressbar(length=size, label="Reading", file=sys.stderr, hidden=is_hidden) as bar:
+            yield bar.update
+        return
+    done, is_shown = 0, False
+
+    def advance(count: int) -> None:
+        nonlocal done, is_shown
+        before, done = done, done + count
+        if done >= _WORTH_A_PROGRESS_BAR and done // 10**6 > before // 10**6 and sys.stderr.isatty():
+            click.echo(f"\rReading  {done // 10**6:,} MB", nl=False, err=True)
+            is_shown = True
+
+    try:
+        yield advance
+    finally:
+        if is_shown:
+            click.echo(err=True)
 
 
 def _fabric(

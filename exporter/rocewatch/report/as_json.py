@@ -3,8 +3,9 @@
 from typing import Any
 
 from rocewatch.report import phrases
+from rocewatch.report.layout import step_json
 from rocewatch.triage.picture import Place
-from rocewatch.triage.result import Finding, Incident, PausedLink, Report, Step
+from rocewatch.triage.result import Finding, Incident, PausedLink, Report
 
 
 def report_json(report: Report) -> dict[str, Any]:
@@ -51,7 +52,7 @@ def _incident(incident: Incident) -> dict[str, Any]:
         "jobs": list(incident.jobs),
         "findings": [_finding(finding) for finding in incident.findings],
         "missing": list(incident.missing),
-        "next_steps": [_step(step) for step in incident.next_steps],
+        "next_steps": [step_json(step) for step in incident.next_steps],
     }
 
 
@@ -75,9 +76,5 @@ def _finding(finding: Finding) -> dict[str, Any]:
         **{name: value for name, value in scope.items() if value is not None},
         "summary": finding.summary,
         "evidence": list(finding.evidence),
-        "next_steps": [_step(step) for step in finding.next_steps],
+        "next_steps": [step_json(step) for step in finding.next_steps],
     }
-
-
-def _step(step: Step) -> dict[str, Any]:
-    return {"kind": step.kind, "text": step.text, "device": step.device or None, "command": step.command or None}

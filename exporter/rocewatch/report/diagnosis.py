@@ -6,7 +6,7 @@ from typing import Any
 from rocewatch.jobs.benchmarks import Baseline
 from rocewatch.jobs.logs.result import Evidence, Finding
 from rocewatch.jobs.logs.verdict import Diagnosis
-from rocewatch.report.as_json import _step
+from rocewatch.report.layout import step_json
 from rocewatch.text import printable
 
 
@@ -34,7 +34,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "hosts": [printable(host) for host in finding.hosts],
         "summary": printable(finding.summary, 2000),
         "evidence": [_evidence(evidence) for evidence in finding.evidence],
-        "next_steps": [_step(step) for step in finding.next_steps],
+        "next_steps": [step_json(step) for step in finding.next_steps],
     }
 
 

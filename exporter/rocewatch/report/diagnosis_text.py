@@ -6,7 +6,7 @@ from rocewatch.jobs.benchmarks import Baseline
 from rocewatch.jobs.logs.result import Evidence, Finding
 from rocewatch.jobs.logs.setup import Setup
 from rocewatch.jobs.logs.verdict import Diagnosis
-from rocewatch.report.terminal import Line, _more, _section, _shown, _steps
+from rocewatch.report.layout import Line, more, section, shown, step_lines
 from rocewatch.triage.words import counted, listed
 
 _MOST_HOSTS = 8
@@ -31,15 +31,15 @@ def format_diagnosis(
     gaps = [Line(gap, 1) for gap in diagnosis.gaps[:_MOST_GAPS]]
     lines = [
         *(_verdict(diagnosis.verdict) if diagnosis.verdict else [_WITHOUT_VERDICT[diagnosis.status]]),
-        *_section("Why not" if diagnosis.status == "too-little-data" else "Limits", gaps, 0),
-        *_more(len(diagnosis.gaps) - _MOST_GAPS, "reason", 1),
-        *_section("Errors and warnings that were not recognised", _quoted(diagnosis.unrecognised, 1), 0),
-        *_section("Also", _also(diagnosis.also), 0),
-        *_section("Was it the network?", (Line(text, 1) for text in fabric), 0),
-        *_section("Benchmarks", tables + _more(len(diagnosis.benchmarks) - _MOST_TABLES, "table", 1), 0),
-        *_section("What the job used", (Line(text, 1) for text in _setup(diagnosis.setup)), 0),
+        *section("Why not" if diagnosis.status == "too-little-data" else "Limits", gaps, 0),
+        *more(len(diagnosis.gaps) - _MOST_GAPS, "reason", 1),
+        *section("Errors and warnings that were not recognised", _quoted(diagnosis.unrecognised, 1), 0),
+        *section("Also", _also(diagnosis.also), 0),
+        *section("Was it the network?", (Line(text, 1) for text in fabric), 0),
+        *section("Benchmarks", tables + more(len(diagnosis.benchmarks) - _MOST_TABLES, "table", 1), 0),
+        *section("What the job used", (Line(text, 1) for text in _setup(diagnosis.setup)), 0),
     ]
-    return "\n".join(_shown(line, colour) for line in lines)
+    return "\n".join(shown(line, colour) for line in lines)
 
 
 def _verdict(verdict: Finding) -> Iterator[Line]:
@@ -48,8 +48,8 @@ def _verdict(verdict: Finding) -> Iterator[Line]:
     if not verdict.host:
         involved = f" It involves {listed(verdict.hosts)}." if verdict.hosts else ""
         yield Line(f"The log does not single out a host.{involved}", 1)
-    yield from _section("Evidence", _quoted(verdict.evidence, 1), 0)
-    yield from _section("Next", _steps(verdict.next_steps, 1), 0)
+    yield from section("Evidence", _quoted(verdict.evidence, 1), 0)
+    yield from section("Next", step_lines(verdict.next_steps, 1), 0)
 
 
 def _headline(finding: Finding) -> str:
@@ -93,4 +93,4 @@ def _hosts(setup: Setup) -> Iterator[str]:
     for host in sorted(ranks)[:_MOST_HOSTS]:
         parts = (("ranks", ranks[host]), ("NICs", setup.nics.get(host)))
         yield f"{host}: " + "; ".join(f"{name} {listed(items, 16)}" for name, items in parts if items)
-    yield from (line.text for line in _more(len(ranks) - _MOST_HOSTS, "host", 1))
+    yield from (line.text for line in more(len(ranks) - _MOST_HOSTS, "host", 1))

@@ -3,8 +3,8 @@
 from typing import Any
 
 from rocewatch.jobs.probe.result import ProbeResult
-from rocewatch.report.capacity_text import _aligned
 from rocewatch.report.document import render
+from rocewatch.report.layout import aligned
 from rocewatch.report.probe_phrases import about, headline, notes, tables
 from rocewatch.text import printable
 
@@ -13,11 +13,11 @@ _TONES = {"healthy": "good", "found": "bad", "too-little-data": "unknown"}
 
 def probe_text(result: ProbeResult) -> str:
     shown = [
-        table._replace(rows=[[printable(cell) for cell in row] for row in table.rows])
+        aligned(table.title, table.head, [[printable(cell) for cell in row] for row in table.rows])
         for table in tables(result, every_pair=False)
     ]
     words = "\n".join(printable(line, 1000) for line in (headline(result), about(result), *notes(result)))
-    return "\n\n".join([words, *map(_aligned, shown)])
+    return "\n\n".join([words, *shown])
 
 
 def probe_page(result: ProbeResult) -> str:

@@ -1,54 +1,21 @@
 """A report as text for a terminal or a ticket."""
 
-import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
-
-import click
 
 from rocewatch.report import folding, phrases
-from rocewatch.text import printable
-from rocewatch.triage.result import Incident, Report, Step
+from rocewatch.report.layout import Line, more, section, shown, step_lines
+from rocewatch.triage.result import Incident, Report
 from rocewatch.triage.words import counted, listed
 
-_WIDTH = 120
-_LONGEST_TEXT = 2000
 _MOST_IN_FULL = 10
 _MOST_IN_BRIEF = 100
 _MOST_DEVICES = 10
 _MOST_FINDINGS = 30
-_COLOURS = {"bad": "red", "warning": "yellow", "unknown": "magenta", "good": "green", "command": "cyan"}
-
-
-class Line(NamedTuple):
-    """`style` is a key of `_COLOURS`, `heading`, or empty."""
-
-    text: str = ""
-    depth: int = 0
-    style: str = ""
 
 
 def format_report(report: Report, colour: bool) -> str:
     """The text has no final newline."""
-    return "\n".join(_shown(line, colour) for line in _report(report))
-
-
-def _shown(line: Line, colour: bool) -> str:
-    indent, text = "  " * line.depth, printable(line.text, _LONGEST_TEXT)
-    if line.style == "command":
-        text = indent + text
-    else:
-        text = textwrap.fill(
-            text,
-            _WIDTH,
-            initial_indent=indent,
-            subsequent_indent=indent + "  ",
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-    if not (colour and line.style):
-        return text
-    return click.style(text, fg=_COLOURS.get(line.style), bold=line.style != "command")
+    return "\n".join(shown(line, colour) for line in _report(report))
 
 
 def _report(report: Report) -> Iterator[Line]:
@@ -61,12 +28,12 @@ def _report(report: Report) -> Iterator[Line]:
         yield Line(f"Incident {number} of {count}: {_headline(incident)}", style="bad")
         yield from _incident(incident, told)
     briefs = [Line(_headline(incident), 1) for incident in in_brief[:_MOST_IN_BRIEF]]
-    briefs += _more(len(in_brief) - _MOST_IN_BRIEF, "incident", 1)
-    yield from _section(f"{counted(len(in_brief), 'more incident')} (--json has them in full)", briefs, 0)
+    briefs += more(len(in_brief) - _MOST_IN_BRIEF, "incident", 1)
+    yield from section(f"{counted(len(in_brief), 'more incident')} (--json has them in full)", briefs, 0)
     others = folding.alike(folding.unattached(report.findings, in_full))
-    yield from _section("Other findings" if in_full else "Findings", _findings(others, 1, told), 0)
+    yield from section("Other findings" if in_full else "Findings", _findings(others, 1, told), 0)
     coverage = [phrases.covered(report.coverage), *report.coverage.gaps]
-    yield from _section("Coverage", (Line(text, 1) for text in coverage), 0)
+    yield from section("Coverage", (Line(text, 1) for text in coverage), 0)
 
 
 def _headline(incident: Incident) -> str:
@@ -78,27 +45,18 @@ def _incident(incident: Incident, told: set[int]) -> Iterator[Line]:
     yield Line(incident.summary, 1)
     if merged := incident.ports[1:]:
         yield Line(f"Also part of it: {listed(merged, 8)}.", 1)
-    yield from _section("Evidence", _bullets(incident.evidence, 2))
-    yield from _section("Pause chain, one path out from the origin", _chain(incident))
-    yield from _section(f"Victims: {phrases.reach(incident)}", _victims(incident))
-    yield from _section("Jobs hurt", [Line(listed(incident.jobs, 20), 2)] if incident.jobs else [])
-    yield from _section("Findings that help to explain it", _findings(folding.alike(incident.findings), 2, told))
-    yield from _section("What could not be seen", _bullets(incident.missing, 2))
-    yield from _section("Check next (read-only)", _steps([s for s in incident.next_steps if s.kind == "check"], 2))
-    yield from _section("Fix", _bullets((s.text for s in incident.next_steps if s.kind == "fix"), 2))
-
-
-def _section(title: str, body: Iterable[Line], depth: int = 1) -> list[Line]:
-    lines = list(body)
-    return [Line(), Line(title, depth, "heading"), *lines] if lines else []
+    yield from section("Evidence", _bullets(incident.evidence, 2))
+    yield from section("Pause chain, one path out from the origin", _chain(incident))
+    yield from section(f"Victims: {phrases.reach(incident)}", _victims(incident))
+    yield from section("Jobs hurt", [Line(listed(incident.jobs, 20), 2)] if incident.jobs else [])
+    yield from section("Findings that help to explain it", _findings(folding.alike(incident.findings), 2, told))
+    yield from section("What could not be seen", _bullets(incident.missing, 2))
+    yield from section("Check next (read-only)", step_lines([s for s in incident.next_steps if s.kind == "check"], 2))
+    yield from section("Fix", _bullets((s.text for s in incident.next_steps if s.kind == "fix"), 2))
 
 
 def _bullets(texts: Iterable[str], depth: int) -> list[Line]:
     return [Line(f"- {text}", depth) for text in texts]
-
-
-def _more(count: int, noun: str, depth: int) -> list[Line]:
-    return [Line(f"and {counted(count, f'more {noun}')} (see --json)", depth)] if count > 0 else []
 
 
 def _chain(incident: Incident) -> Iterator[Line]:
@@ -110,7 +68,7 @@ def _victims(incident: Incident) -> Iterator[Line]:
     hurt = folding.by_device(incident.victims)
     for device, ports, links in hurt[:_MOST_DEVICES]:
         yield Line(f"{device}: {listed(ports, 8)} ({phrases.harm(links)})", 2)
-    yield from _more(len(hurt) - _MOST_DEVICES, "device", 2)
+    yield from more(len(hurt) - _MOST_DEVICES, "device", 2)
 
 
 def _findings(groups: Sequence[folding.Alike], depth: int, told: set[int]) -> Iterator[Line]:
@@ -125,13 +83,5 @@ def _findings(groups: Sequence[folding.Alike], depth: int, told: set[int]) -> It
             continue
         told.add(id(group.first))
         yield from _bullets(group.first.evidence, depth + 1)
-        yield from _steps(group.first.next_steps, depth + 1)
-    yield from _more(sum(len(group.places) for group in groups[_MOST_FINDINGS:]), "finding", depth)
-
-
-def _steps(steps: Iterable[Step], depth: int) -> Iterator[Line]:
-    for step in steps:
-        lead = "Fix: " if step.kind == "fix" else f"On {step.device}: " if step.device else ""
-        yield Line(lead + step.text, depth)
-        if step.command:
-            yield Line(step.command, depth + 2, "command")
+        yield from step_lines(group.first.next_steps, depth + 1)
+    yield from more(sum(len(group.places) for group in groups[_MOST_FINDINGS:]), "finding", depth)

@@ -58,6 +58,7 @@ class NcclTests(Layout):
             if found[1] == "FAILED":
                 (self._table or self._open()).note_corruption(line)
         elif (found := _AVERAGE.search(line)) and self._table:
+            self._end_row(self._table)
             self._table.avg_busbw_gbs, self._table.complete = figure(found[1]), True
             self._table = None
         else:
@@ -74,23 +75,33 @@ class NcclTests(Layout):
         """A row is printed piece by piece, and NCCL's own lines fall between the pieces."""
         cells = self._own_part(line).split()
         if len(cells) > 2 and None not in map(whole, cells[:2]) and (cells[2][0].isalpha() or cells[2] == "-1"):
+            self._end_row(table)
             self._begun = cells
         elif cells and self._begun and all(cell == "N/A" or figure(cell) is not None for cell in cells[:3]):
             self._begun += cells
         else:
             return False
-        words = [cell for cell in self._begun[2:4] if cell[0].isalpha()]
-        results = self._begun[2 + len(words) + self._has_root :]
-        if len(results) >= self._needed():
-            variant = " ".join(word for word in words if word != "none")
-            if point := merged(int(self._begun[0]), variant, self._groups(results)):
-                table.add(point, " ".join(self._begun))
-            self._begun = []
+        if len(self._results()) >= max(self._group_ends(), default=0):
+            self._end_row(table)
         return True
 
-    def _needed(self) -> int:
-        ends = [at for at, name in enumerate(self._columns, 1) if name in ("busbw", "#wrong", "error", "res")]
-        return max(ends, default=0)
+    def _words(self) -> list[str]:
+        return [cell for cell in self._begun[2:4] if cell[0].isalpha()]
+
+    def _results(self) -> list[str]:
+        return self._begun[2 + len(self._words()) + self._has_root :]
+
+    def _end_row(self, table: Benchmark) -> None:
+        """Some builds leave out the in-place run, but not its headings."""
+        results = self._results()
+        if len(results) in self._group_ends() or len(results) > max(self._group_ends(), default=0):
+            variant = " ".join(word for word in self._words() if word != "none")
+            if point := merged(int(self._begun[0]), variant, self._groups(results)):
+                table.add(point, " ".join(self._begun))
+        self._begun = []
+
+    def _group_ends(self) -> list[int]:
+        return [at for at, name in enumerate(self._columns, 1) if name in ("busbw", "#wrong", "error", "res")]
 
     def _groups(self, cells: list[str]) -> list[Point]:
         groups: list[dict[str, float | None]] = []

@@ -6,6 +6,8 @@ from rocewatch.triage.result import Step
 
 # The lower rank wins. What stops a job from starting explains all that follows; a symptom explains nothing.
 LAUNCH, HOST, LINK, TRANSPORT, ODD_HOST, VAGUE, SYMPTOM, AFTERMATH, SLOW, NOTE = range(100, 1100, 100)
+# A program aborts itself after any error, PyTorch after a timeout too.
+ABORTED = AFTERMATH + 30
 
 
 class Cause(NamedTuple):
@@ -240,7 +242,8 @@ CAUSES = {
         VAGUE - 10,
         "Not every rank reached the root rank in time. This uses the host network, not RoCE.",
         _run("Check that every rank started, and that each host can reach the root's address and port."),
-        _fix("Set HCCL_SOCKET_IFNAME or HCCL_IF_IP to a shared network. For late ranks, raise HCCL_CONNECT_TIMEOUT."),
+        _fix("HCCL: set HCCL_SOCKET_IFNAME or HCCL_IF_IP to a shared network, or raise HCCL_CONNECT_TIMEOUT."),
+        _fix("PyTorch: give all ranks one MASTER_ADDR, port and world size, or raise init_process_group's timeout."),
     ),
     "ucx-unreachable": _cause(
         VAGUE + 10,

@@ -1,7 +1,8 @@
 """What NCCL says of its set-up, host by host."""
 
 import re
-from collections import defaultdict
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from rocewatch.jobs.logs.lines import Line
@@ -32,6 +33,7 @@ _PATH = re.compile(r"\] via (P2P|SHM|NET|direct shared memory)((?:/[\w ]+(?:\(\d
 _WHOLE_NET_PATH = re.compile(r"via NET/[\w ]+/\d+(?:\(\d+\))?(?:/GDRDMA|/Shared|$)")
 _PID = re.compile(r":(\d+):\d+ \[")
 _MOST_PIDS = 64
+_RARER_THAN_ITS_HOST = 5
 _RING_CHANNEL = re.compile(r"(?:Channel|Ring) \d+(?:/0)? ?:")
 _COMMUNICATOR = re.compile(r" rank (\d{1,9}) n[rR]anks (\d{1,9})(?: nNodes (\d{1,9}))?(?:.* busId (\w+))?")
 _WATCHDOG = re.compile(r"Rank (\d{1,9})\] Watchdog caught")
@@ -61,6 +63,8 @@ class NcclFacts:
         self.hosts_at: dict[str, set[str]] = defaultdict(set)
         self.addresses: set[str] = set()
         self.aliases: dict[str, str] = {}
+        self.fragments: set[str] = set()
+        self._lines: Counter[str] = Counter()
         self.size = 0
         self.nodes = 0
         self.ranks: dict[int, tuple[str, str | None]] = {}
@@ -77,6 +81,7 @@ class NcclFacts:
         if not line.host or not (" NCCL INFO " in text or " NCCL WARN " in text):
             return
         host, evidence = self.hosts[line.host], Evidence.of(line)
+        self._lines[line.host] += 1
         if len(host.pids) < _MOST_PIDS and (found := _PID.search(text)):
             host.pids.add(found[1])
         if line.launcher_host and line.launcher_host != line.host:
@@ -103,6 +108,7 @@ class NcclFacts:
 
     def merge_spliced_names(self) -> None:
         """Output with no newline runs into the next host name: `Loadinggpu01` is `gpu01` if a process is shared."""
+        self._drop_fragments()
         for name in sorted(self.hosts, key=len, reverse=True):
             endings = (name[start:] for start in range(1, len(name)))
             spliced = self.hosts[name]
@@ -114,6 +120,27 @@ class NcclFacts:
         self.ranks = {rank: (self.aliases.get(name, name), bus) for rank, (name, bus) in self.ranks.items()}
         for address, names in self.hosts_at.items():
             self.hosts_at[address] = {self.aliases.get(name, name) for name in names}
+
+    def _drop_fragments(self) -> None:
+        """A write can also split a name, and leave `u01` or `gp1`: a rare name with the processes of a common one."""
+        common = self._lines.most_common()
+        for name, count in common:
+            larger = common[: bisect_right(common, -count * _RARER_THAN_ITS_HOST, key=lambda each: -each[1])]
+            pids = self.hosts[name].pids
+            wholes = [
+                whole
+                for whole, _ in larger
+                if whole in self.hosts
+                and pids & self.hosts[whole].pids
+                and _is_cut_from(name, whole)
+                and not self._are_apart(name, whole)
+            ]
+            if wholes:
+                del self.hosts[name]
+                self.fragments.add(name)
+                if len(wholes) == 1 and wholes[0].endswith(name):
+                    self.aliases[name] = wholes[0]
+        self.ranks = {rank: at for rank, at in self.ranks.items() if self.aliases.get(at[0], at[0]) in self.hosts}
 
     def _are_apart(self, one: str, other: str) -> bool:
         """Containers repeat process ids, but not addresses."""
@@ -149,6 +176,12 @@ class NcclFacts:
         ):
             if is_there:
                 host.signs.setdefault(sign, evidence)
+
+
+def _is_cut_from(part: str, whole: str) -> bool:
+    return len(part) < len(whole) and any(
+        whole.startswith(part[:cut]) and whole.endswith(part[cut:]) for cut in range(len(part))
+    )
 
 
 def _path(kind: str, rest: str) -> str:

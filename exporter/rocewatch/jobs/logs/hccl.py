@@ -65,6 +65,7 @@ SIGNATURES = [
     Signature("link-setup-timeout", "EI0006", blame=Blame.NOBODY),
     Signature(HARMLESS, "] HCCL(", r"\| +(?:comm error, device|dest_ip\()|\|-{10}"),
     Signature("collective-mismatch", "EI0005", blame=Blame.NOBODY),
+    Signature("collective-mismatch", "] HCCL(", r"CMD information \w+ check fail", Blame.NOBODY),
     Signature(
         "collective-timeout",
         "Task run failed",

@@ -20,9 +20,13 @@ _PREFIX = re.compile(
     | \[?{_CLOCK}\]?<std(?:out|err)>:
     | \[(?P<horovod>\d+)\]<std(?:out|err)>:
     | \[rank(?P<torch>\d+)\]:
-    | \[default\d+\]:
+    | \[\d+,mpirank:(?P<sagemaker>\d+),[\w.-]+\]<std(?:out|err)>:
+    | (?:[\w.-]+/\d+\ )?\[[a-z_]+\d+\]:
+    | \[\d{{1,6}}\](?=\ |$)
+    | [\w.-]+[-_]\d+\ +\|(?=\ |$)
+    | \[\d{{4}}-\d\d-\d\d\ [\d:.,]+\](?=\ |$)(?!\ \S+:\d+:\d+\ \[-?\d+\]\ \S+\ NCCL\ WARN)
     | \ {{0,5}}(?P<slurm>\d{{1,6}}):(?=\ |$)
-    | \(\w[\w .-]{{0,60}}\ pid=\d+(?:,\ ip=(?P<ray>[\d.]+))?\)
+    | \(\w[\w .:=\[\]-]{{0,80}}\ pid=\d+(?:,\ ip=(?P<ray>[\d.]+))?\)
     | \d{{4}}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)(?:\ std(?:out|err)\ [FP])?(?=\ )
     | \[pod/[^\]\s]+\]
     | [\w./-]+\.(?:log|txt|out|err):(?:\d+:)?
@@ -34,6 +38,7 @@ _FOLDED = re.compile(r" ?\[repeated \d+x across cluster\].*")
 _NCCL_HEAD = re.compile(r":\d+:\d+ \[-?\d+\] (?:[\d.]+ )?(?:\S{1,200}:\d+ )?(?:\(\w+\) )?NCCL (?:INFO|WARN|TRACE|CALL)")
 _NAME_AT_END = re.compile(r"[\w.-]{1,64}$", re.ASCII)
 _BRACKETED_HOST = re.compile(r"(?:\[[\d.]+\] *)?\[(?P<host>[A-Za-z0-9][\w.-]*) *:\d+ *(?::[\w ]+){0,2}\]")
+_UCX_HOST = re.compile(r"\[\d{10}\.\d+\] *\[(?P<host>[A-Za-z0-9][\w.-]*) *:\d+ *:[\w ]+\]")
 _NO_HOST = re.compile(r"(?i)\.(?:cc?|cpp|cu|h|hpp|py|go)$|^(?:\d+|rank|pid|line|gpu|cuda|npu|device|error)$")
 
 
@@ -66,7 +71,7 @@ def records(file: str, number: int, neighbours: Sequence[bytes], index: int) -> 
     is_folded = "x across cluster]" in text
     if is_folded:
         text = _FOLDED.sub("", text)
-    label = labels.get("torch") or labels.get("mpi") or labels.get("horovod")
+    label = labels.get("torch") or labels.get("mpi") or labels.get("horovod") or labels.get("sagemaker")
     rank = int(label[:9]) if label else None
     launcher_host = labels.get("tagged") or labels.get("pdsh") or labels.get("ray")
     for host, piece in _pieces(text):
@@ -108,5 +113,5 @@ def _pieces(text: str) -> Iterator[tuple[str | None, str]]:
 
 def _bracketed_host(text: str) -> str | None:
     """Open MPI prints `[host:pid]`, and UCX `[host:pid:thread]`."""
-    found = _BRACKETED_HOST.match(text)
+    found = _BRACKETED_HOST.match(text) or _UCX_HOST.search(text)
     return found["host"] if found and not _NO_HOST.search(found["host"]) else None

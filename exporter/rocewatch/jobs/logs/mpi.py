@@ -4,7 +4,7 @@ Version 5 calls itself prterun and wraps its messages elsewhere, so a trigger is
 """
 
 from rocewatch.jobs.logs import ucx
-from rocewatch.jobs.logs.causes import VAGUE
+from rocewatch.jobs.logs.causes import ABORTED, VAGUE
 from rocewatch.jobs.logs.signature import HARMLESS, UNEXPLAINED, Blame, Signature
 
 _NAME = r"[\w.:%-]*\w"
@@ -17,6 +17,17 @@ _GIT = r"\bgit@|Could not read from remote repository"
 
 def _remote(cause: str, trigger: str, pattern: str, detail: str = "") -> Signature:
     return Signature(cause, trigger, pattern + _REMOTE_HOST, Blame.PEER, detail, after=_BANNER_LINES, unless=_GIT)
+
+
+def _signalled(number: str, rank: int | None) -> list[Signature]:
+    """As Open MPI and Cray's launcher report it."""
+    signal, detail = rf"(?P<signal>{number}(?: \([^)]*\))?)", "Rank {number} got signal {signal}."
+    noticed = rf"process rank (?P<number>\d+) with PID \d+ on node (?P<host>{_NAME}) exited on signal {signal}"
+    died = rf"rank (?P<number>\d+) died from signal (?!15){signal}"
+    return [
+        Signature("rank-killed", "noticed that process rank", noticed, detail=detail, after=2, rank=rank),
+        Signature("rank-killed", " died from signal ", died, detail=detail, rank=rank),
+    ]
 
 
 _LAUNCH = [
@@ -140,14 +151,8 @@ _RUNNING = [
         rf"allocate some locked memory(?:.*?Local host: (?P<host>{_NAME}))?",
         after=8,
     ),
-    Signature(
-        "rank-killed",
-        "noticed that process rank",
-        rf"process rank (?P<number>\d+) with PID \d+ on node (?P<host>{_NAME}) exited on signal "
-        r"(?P<signal>\d+(?: \([^)]*\))?)",
-        detail="Rank {number} got signal {signal}.",
-        after=2,
-    ),
+    *_signalled(r"6\b", ABORTED),
+    *_signalled(r"\d+", None),
     Signature(
         "peer-exited",
         "An MPI communication peer process has unexpectedly",
@@ -180,6 +185,7 @@ _FAILED = (
     "a non-zero exit code",
     "has exited due to process rank",
     "has detected an attempt to run as root",
+    " died from signal ",
     "BAD TERMINATION OF ONE OF YOUR APPLICATION",
 )
 
@@ -189,5 +195,7 @@ SIGNATURES = [
     *_REMOTE_START,
     *_RUNNING,
     Signature(HARMLESS, "ORTE_ERROR_LOG: Data unpack", "show_help"),
+    Signature(HARMLESS, "PMIX ERROR", r"gds_ds12_lock_pthread\.c"),
+    Signature(UNEXPLAINED, " exited with code ", r"rank \d+ exited with code [1-9]"),
     *(Signature(UNEXPLAINED, words) for words in _FAILED),
 ]

@@ -5,13 +5,16 @@ A pattern never needs `NCCL WARN` in front: PyTorch repeats the bare message aft
 
 import re
 
-from rocewatch.jobs.logs.causes import AFTERMATH, NOTE, SLOW, SYMPTOM, VAGUE
+from rocewatch.jobs.logs.causes import ABORTED, AFTERMATH, NOTE, SLOW, SYMPTOM, VAGUE
 from rocewatch.jobs.logs.signature import HARMLESS, UNEXPLAINED, Blame, Signature
 
 # These follow any failure. Alone they show that there was one; beside a cause they add nothing.
 ECHOES = re.compile(
     r"detected by watchdog at work|Timeout at NCCL work|Some NCCL operations have failed|To avoid data inconsistency"
     r"|Test NCCL failure|exitcode: -6\)|ncclInternalError: Internal check|Socket recv failed while polling|Got CQE with"
+    r"|preparing to dump debug info|after attempting to dump debug|recorder dump signal"
+    r"|of the failed collective not found|terminate called after throwing|Test failure \w+\.cu"
+    r"|died from signal 15"
 )
 _PEER = r"(?P<peer>[\w.:%-]+)<\d+>"
 _COMPLETION = rf"(?:from peer {_PEER} )?with (?:error |status=(?:\w+\()?)"
@@ -20,6 +23,13 @@ _CLOSED = "Connection reset by peer|Broken pipe"
 
 _RDMA = [
     Signature("gdr-protection-error", "ot completion ", _COMPLETION + r"4\b"),
+    Signature(
+        "rdma-retry-exceeded",
+        "ot completion ",
+        _COMPLETION + r"12\b.*Gids? ?fe80:",
+        Blame.EITHER_END,
+        "A GID is link-local (fe80::), which no router forwards: check NCCL_IB_GID_INDEX first.",
+    ),
     Signature("rdma-retry-exceeded", "ot completion ", _COMPLETION + r"12\b", Blame.EITHER_END),
     Signature(
         "link-flap",
@@ -101,7 +111,9 @@ _SOCKETS = [
         Blame.PEER,
         unless="NCCL INFO",
     ),
+    Signature("peer-exited", "Connection closed by ", r"gloo.*by peer \[(?P<peer>[\w.:%]+)\]", Blame.PEER),
     Signature(HARMLESS, "Connection closed by ", "by localRank"),
+    Signature(HARMLESS, "NCCL WARN", r"\[Service thread\] Accept failed (?:Resource temporarily|Success)"),
 ]
 
 _HOST = [
@@ -137,6 +149,7 @@ _HOST = [
     ),
     Signature("nic-missing", "mixed local Net device counts", "to continue", Blame.NOBODY),
     Signature("nic-missing", "mixed local Net device counts", blame=Blame.NOBODY, rank=SLOW + 5),
+    Signature(HARMLESS, "NCCL WARN", r"NUMA auto ba?lancing|iommu=pt|falling back to simple order"),
     Signature(HARMLESS, "NCCL WARN", r"Failed to open lib(?:ibverbs|mlx5)|Call to ibv_open_device failed$"),
     Signature(
         HARMLESS, "NCCL WARN", r"NET/Plugin|(?:TUNER|PROFILER)/Plugin|NCCL_\w+ (?:set by environment|is deprecated)"
@@ -154,6 +167,27 @@ _PYTORCH = [
         Blame.NOBODY,
         "The operation was {operation}.",
     ),
+    Signature("collective-timeout", "aught collective operation timeout", blame=Blame.NOBODY),
+    Signature(
+        "collective-timeout",
+        "ProcessGroup",
+        "watchdog got stuck for|Heartbeat monitor timed out",
+        Blame.NOBODY,
+        "PyTorch's watchdog itself hung, which points to a stuck CUDA call or the GIL more than to the network.",
+        rank=SYMPTOM + 25,
+    ),
+    # Ranks print this after any other rank's error too.
+    Signature("collective-timeout", "ProcessGroup", "due to a collective timeout", Blame.NOBODY, rank=AFTERMATH + 20),
+    Signature(
+        "rendezvous-timeout",
+        "Error: ",
+        r"waiting for clients\. \d+/\d+ clients joined|Timed out initializing process group"
+        r"|retr\w+ ncclUniqueId.*got error: .{0,10}[Tt]imeout",
+        Blame.NOBODY,
+        rank=SYMPTOM + 12,
+    ),
+    Signature("rendezvous-timeout", "RendezvousTimeoutError", r"api\.Rendezvous", Blame.NOBODY, rank=SYMPTOM + 12),
+    Signature("peer-exited", "Error: ", rf"retr\w+ ncclUniqueId.*got error: (?:{_CLOSED})", Blame.NOBODY),
     Signature("collective-mismatch", "Detected mismatch between collectives", blame=Blame.NOBODY),
     Signature(
         "tcp-connect-failed",
@@ -166,7 +200,7 @@ _PYTORCH = [
     Signature(
         "rank-killed", "failed (exitcode: -", r"exitcode: -(?P<signal>9|11|7|4|8)\)", detail="It was signal {signal}."
     ),
-    Signature("rank-killed", "failed (exitcode: -", r"exitcode: -6\)", detail="It aborted.", rank=AFTERMATH),
+    Signature("rank-killed", "failed (exitcode: -", r"exitcode: -6\)", detail="It aborted.", rank=ABORTED),
     Signature(
         "rank-killed", "srun: error: ", r"error: (?P<host>[\w.-]+): tasks? [\d,-]+: (?:Killed|Out Of Mem|Segm|Bus e)"
     ),
@@ -177,11 +211,15 @@ _PYTORCH = [
         detail="NCCL gives the same error for a network fault; NCCL_DEBUG=WARN tells which it was.",
         rank=AFTERMATH + 10,
     ),
+    Signature(
+        "rank-killed", "ERROR", r"exits with return code = -(?P<signal>9|11|7)\b", detail="It was signal {signal}."
+    ),
     Signature(UNEXPLAINED, "failed (exitcode: "),
     Signature(UNEXPLAINED, "Test NCCL failure"),
+    Signature(UNEXPLAINED, ": Test failure "),
     Signature(UNEXPLAINED, "Test CUDA failure"),
     Signature(UNEXPLAINED, "NCCL error"),
-    Signature(UNEXPLAINED, "ProcessGroupNCCL", r"\[E\d* |\[F\d* "),
+    Signature(UNEXPLAINED, "ProcessGroup", r"\[[EF]\d* "),
 ]
 
 _PERFTEST = [

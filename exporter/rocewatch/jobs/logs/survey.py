@@ -25,12 +25,23 @@ ALARMS = [
     "Traceback (most recent",
     "Segmentation fault",
     "(core dumped)",
+    "terminate called ",
+    "Bus error",
+    " Killed  ",
+    " Fatal: ",
 ]
 _MOST_UNEXPLAINED = 10
 _MOST_SIGHTINGS_A_CAUSE = 20_000
 _ALARM = re.compile("|".join(rf"\b{word}\b" if word.isalpha() else re.escape(word) for word in ALARMS))
-_SURELY_AN_ALARM = re.compile(r"NCCL WARN|UCX  (?:WARN|ERROR)|\[ERROR\]|\[WARNING\] HCCL")
+_SURELY_AN_ALARM = re.compile(
+    r"NCCL WARN|UCX  (?:WARN|ERROR)|\[ERROR\]|\[WARNING\] HCCL.*(?i:fail|time ?out|lost|error)"
+)
 _ONLY_INFORMS = re.compile(r"NCCL INFO|\[(?:INFO|DEBUG|EVENT)\] [A-Z]+\(|Warning: |UCX  (?:DEBUG|DIAG|INFO)")
+_MILD_LEVEL = re.compile(r"\b(?:DEBUG|INFO|WARN(?:ING)?)\b|^\[W\d* ")
+_GRAVE = re.compile(r"ERROR|FATAL|Traceback|CUDA error|out of memory|Segmentation|core dumped|NCCL|HCCL")
+_NO_FAULT = re.compile(
+    r"[ _][Ee]rror: +-?\d+(?:\.\d|e-)|ERROR: pip's dependency resolver|ERROR: ld\.so: .* cannot be preloaded"
+)
 _SETS_A_VARIABLE = re.compile(r"\W{0,20}(?:export |declare -x )?[A-Z][A-Z0-9_]+=")
 _MPI_TAG = re.compile(rb",\d+\](?:\[[\w.:-]+\])?<std(?:out|err)>:")
 _DIGITS = re.compile(r"0x[\da-f]+|\d+")
@@ -110,7 +121,12 @@ class Survey:
 def _is_alarm(text: str) -> bool:
     if _SURELY_AN_ALARM.search(text):
         return True
-    return bool(not _ONLY_INFORMS.search(text) and _ALARM.search(text) and _ALARM.search(without_values(text)))
+    if _ONLY_INFORMS.search(text) or not (alarm := _ALARM.search(text)):
+        return False
+    # A program that logs an exception as a warning has handled it, as with an optional import.
+    if _MILD_LEVEL.search(text, 0, alarm.start()) and not _GRAVE.search(text):
+        return False
+    return bool(_ALARM.search(without_values(_NO_FAULT.sub("", text))))
 
 
 def _rank(text: str | None, default: int | None) -> int | None:

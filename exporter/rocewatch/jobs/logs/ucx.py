@@ -1,7 +1,5 @@
 """What UCX prints, with the UCX layers of Open MPI and Hyper MPI."""
 
-from dataclasses import replace
-
 from rocewatch.jobs.logs.causes import SLOW, VAGUE
 from rocewatch.jobs.logs.lines import REACH
 from rocewatch.jobs.logs.signature import HARMLESS, Blame, Signature
@@ -12,14 +10,6 @@ _RECOVERS = r"UCX +(?:DEBUG|TRACE|REQ|DATA|DIAG)\b"
 _PEER_HOSTNAME = r"peer hostname ?[=:] ?(?P<peer>[\w.-]*\w)"
 _GID = r"[\da-f.:]+"
 _UCX_FAILS = r"no usable transports|Destination is unreachable|Failed to create UCP|PML ucx cannot be selected"
-
-
-def _with_printer(signature: Signature) -> Signature:
-    """UCX pads a short pid, as in `[gpu01:912  :0]`, and its host names may be all digits and dashes."""
-    if signature.blame not in (Blame.LOCAL, Blame.EITHER_END):
-        return signature
-    printer = r"^(?=(?:.{0,80}?\[(?P<host>[\w.-]+):\d+ *:\d+[]:])?)"
-    return replace(signature, pattern=f"{printer}.*?(?:{signature.pattern})")
 
 
 def _unavailable(cause: str, kind: str) -> list[Signature]:
@@ -110,7 +100,8 @@ _RUNNING = [
 
 _NOISE = (
     "unused env|was not returned to mpool|unexpected tag-receive descriptor|is specified multiple times"
+    "|to suppress this warning|yet a fork\\(\\) has been issued|data corruption might occur when using registered"
     "|IB Async event on .*(?:port active|client reregistration)"
 )
 
-SIGNATURES = [*map(_with_printer, [*_SET_UP, *_CONNECTING, *_RUNNING]), Signature(HARMLESS, "UCX  WARN", _NOISE)]
+SIGNATURES = [*_SET_UP, *_CONNECTING, *_RUNNING, Signature(HARMLESS, "UCX  WARN", _NOISE)]

@@ -46,7 +46,8 @@ def diagnose(survey: Survey) -> Diagnosis:
         unrecognised = [evidence for evidence in unrecognised if not ECHOES.search(evidence.text)]
     gaps = survey.gaps + _doubts(survey, verdict, also, bool(unrecognised))
     named = chain.from_iterable(finding.hosts for finding in findings)
-    hosts = sorted(_distinct(_host(survey, host) for host in chain(survey.hosts, named, survey.hccl.host_at)))
+    printers = survey.hosts - survey.nccl.fragments
+    hosts = sorted(_distinct(_host(survey, host) for host in chain(printers, named, survey.hccl.host_at)))
     status: Status = "found" if verdict else "too-little-data" if gaps else "healthy"
     return Diagnosis(status, verdict, also, unrecognised, gaps, hosts, summarise(survey), survey.benchmarks)
 
