@@ -34,7 +34,10 @@ def test_each_kind_of_bad_host_and_every_output(tmp_path):
     assert page.value("probe_jitter_ratio", device="gpu01") == pytest.approx(2.34 / 22, abs=1e-3)
     assert (tmp_path / "probe.prom").stat().st_mode & 0o777 == 0o644
     assert not list(tmp_path.glob("*.tmp"))
-    assert "&lt;b&gt;gpu02&lt;/b&gt;: Permission denied" in (tmp_path / "page.html").read_text()
+    html = (tmp_path / "page.html").read_text()
+    assert "&lt;b&gt;gpu02&lt;/b&gt;: Permission denied" in html
+    assert '<tr class="fault"><td>gpu02</td>' in html
+    assert "<tr><td>gpu01</td>" in html
 
 
 def test_the_deadline_blames_nobody_and_does_not_clear_the_alert(tmp_path):

@@ -23,6 +23,7 @@ def probe_text(result: ProbeResult) -> str:
 def probe_page(result: ProbeResult) -> str:
     return render(
         "probe.html",
+        styles=["probe.css"],
         title="rocewatch probe",
         verdict={"tone": _TONES[result.status], "text": headline(result)},
         summary=about(result),

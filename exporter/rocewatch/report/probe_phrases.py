@@ -56,7 +56,7 @@ def _of_search(result: ProbeResult, search: Search) -> Iterator[str]:
         speed = f" Its best is {_gbs(each.gbs)}." if each.gbs is not None else ""
         yield f"{each.host} {_DID[each.status]} with {listed(each.witnesses)}, which do well with others.{speed}"
     if result.blamed:
-        yield "Next: run `rocewatch preflight` there. The fault may also be in its cables or its switch ports."
+        yield "Next: run rocewatch preflight there. The fault may also be in its cables or its switch ports."
     for (first, second), outcome, confirmed in search.paths():
         cause = "twice: suspect the path between them" if confirmed else "once, which was not confirmed"
         yield f"{first} and {second} do well with others, but together they {_TOGETHER[outcome]} {cause}."

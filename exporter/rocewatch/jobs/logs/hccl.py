@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from rocewatch.jobs.logs.causes import SYMPTOM
 from rocewatch.jobs.logs.lines import Line
 from rocewatch.jobs.logs.result import Evidence, Sighting
-from rocewatch.jobs.logs.signature import HARMLESS, Blame, Signature
+from rocewatch.jobs.logs.signature import HARMLESS, UNEXPLAINED, Blame, Signature
 
 TRIGGERS = ["Key Info]", "] HCCL(", "TLS SWITCH ("]
 _ADDRESS = r"[\da-fA-F.:]+"
@@ -89,6 +89,7 @@ SIGNATURES = [
         "Its heartbeat was lost, which a broken path also causes.",
         rank=SYMPTOM + 5,
     ),
+    *(Signature(UNEXPLAINED, family, rf"\b{family}\d\d\)?:") for family in ("EI00", "EJ00")),
 ]
 
 _SUPERPOD = re.compile(r"logicSuperPodId ?\[([^\]]+)\], ?phySuperPodId ?\[(\w+)\]")

@@ -186,6 +186,9 @@ _FAILED = (
     "has exited due to process rank",
     "has detected an attempt to run as root",
     " died from signal ",
+    "application called MPI_Abort",
+    "Fatal error in MPI",
+    "Fatal error in PMPI",
     "BAD TERMINATION OF ONE OF YOUR APPLICATION",
 )
 

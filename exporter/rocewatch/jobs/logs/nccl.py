@@ -14,7 +14,7 @@ ECHOES = re.compile(
     r"|Test NCCL failure|exitcode: -6\)|ncclInternalError: Internal check|Socket recv failed while polling|Got CQE with"
     r"|preparing to dump debug info|after attempting to dump debug|recorder dump signal"
     r"|of the failed collective not found|terminate called after throwing|Test failure \w+\.cu"
-    r"|died from signal 15"
+    r"|died from signal 15|death signal, shutting down|Failed to complete run_iter"
 )
 _PEER = r"(?P<peer>[\w.:%-]+)<\d+>"
 _COMPLETION = rf"(?:from peer {_PEER} )?with (?:error |status=(?:\w+\()?)"
@@ -157,6 +157,7 @@ _HOST = [
     Signature(
         HARMLESS, "NCCL WARN", r"NET/OFI.*(?:initialization failed|Failed to initialize|No eligible providers|Only EFA)"
     ),
+    Signature(HARMLESS, "NCCL WARN", "NET/OFI Unable to find a protocol that worked"),
 ]
 
 _PYTORCH = [
@@ -195,6 +196,7 @@ _PYTORCH = [
         r"(?:timed out after|failed to connect to any).{0,60}\((?P<peer>[\w.:-]+), \d+\)",
         Blame.PEER,
         "PyTorch could not reach its store at {peer}.",
+        unless=r"\[[WI]\d* ",
         rank=VAGUE,
     ),
     Signature(
@@ -218,7 +220,11 @@ _PYTORCH = [
     Signature(UNEXPLAINED, "Test NCCL failure"),
     Signature(UNEXPLAINED, ": Test failure "),
     Signature(UNEXPLAINED, "Test CUDA failure"),
+    Signature(UNEXPLAINED, "Test timeout ("),
     Signature(UNEXPLAINED, "NCCL error"),
+    Signature(UNEXPLAINED, "[c10d] ", r"\[[EF]\d* "),
+    Signature(UNEXPLAINED, " death signal, shutting down"),
+    Signature(UNEXPLAINED, "Stalled ranks:"),
     Signature(UNEXPLAINED, "ProcessGroup", r"\[[EF]\d* "),
 ]
 
@@ -226,6 +232,7 @@ _PERFTEST = [
     Signature("rdma-retry-exceeded", "Failed status ", r"status 12: wr_id", Blame.NOBODY),
     Signature("gdr-protection-error", "Failed status ", r"status 4: wr_id"),
     Signature(UNEXPLAINED, "Failed status ", r"status \d+: wr_id"),
+    Signature(UNEXPLAINED, "Failed to complete run_iter"),
 ]
 
 SIGNATURES = [*_RDMA, *_SOCKETS, *_HOST, *_PYTORCH, *_PERFTEST]

@@ -41,6 +41,7 @@ _MILD_LEVEL = re.compile(r"\b(?:DEBUG|INFO|WARN(?:ING)?)\b|^\[W\d* ")
 _GRAVE = re.compile(r"ERROR|FATAL|Traceback|CUDA error|out of memory|Segmentation|core dumped|NCCL|HCCL")
 _NO_FAULT = re.compile(
     r"[ _][Ee]rror: +-?\d+(?:\.\d|e-)|ERROR: pip's dependency resolver|ERROR: ld\.so: .* cannot be preloaded"
+    r"""|['"]ERROR['"]|wandb: ERROR"""
 )
 _SETS_A_VARIABLE = re.compile(r"\W{0,20}(?:export |declare -x )?[A-Z][A-Z0-9_]+=")
 _MPI_TAG = re.compile(rb",\d+\](?:\[[\w.:-]+\])?<std(?:out|err)>:")

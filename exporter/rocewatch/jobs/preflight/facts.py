@@ -4,9 +4,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from rocewatch.errors import CommandError
 from rocewatch.jobs.preflight import sysfs
 from rocewatch.jobs.preflight.npus import Npus
 from rocewatch.jobs.preflight.script import Answer
+from rocewatch.metrics.host import DSCP_PRIORITY
+from rocewatch.metrics.link import PFC_ENABLED
+from rocewatch.platforms.rdma.qos import parse_dcb_app, parse_dcb_pfc, parse_mlnx_qos
 
 
 @dataclass(frozen=True)
@@ -77,14 +81,15 @@ def _addresses(lines: list[str]) -> dict[str, list[str]]:
 
 def parse_qos(text: str) -> NicQos | None:
     """Read `mlnx_qos -i X`, or `dcb pfc show` followed by `dcb -N app show ... dscp-prio`."""
-    if row := re.search(r"^\s*enabled((?:[ \t]+[01]){8})", text, re.MULTILINE):
-        lossless = [priority for priority, cell in enumerate(row[1].split()) if cell == "1"]
-        rows = re.findall(r"prio:(\d) dscp:([\d,]+)", text) if "trust state: dscp" in text else []
-        priorities = {int(dscp): int(priority) for priority, cells in rows for dscp in re.findall(r"\d+", cells)}
-    elif row := re.search(r"^prio-pfc (.*)", text, re.MULTILINE):
-        lossless = [int(priority) for priority in re.findall(r"(\d):on", row[1])]
-        cells = re.findall(r" (\d+):(\d)", "".join(re.findall(r"^dscp-prio( .*)", text, re.MULTILINE)))
-        priorities = {int(dscp): int(priority) for dscp, priority in cells}
-    else:
+    try:
+        if "prio-pfc" in text:
+            table = "\n".join(line for line in text.splitlines() if line.startswith("dscp-prio"))
+            readings = [*parse_dcb_pfc(text, ""), *parse_dcb_app(table, "")]
+        else:
+            readings = list(parse_mlnx_qos(text, ""))
+    except CommandError:
         return None
-    return NicQos(frozenset(lossless), priorities)
+    return NicQos(
+        frozenset(int(each.label("priority")) for each in readings if each.metric is PFC_ENABLED and each.value),
+        {int(each.label("dscp")): int(each.value) for each in readings if each.metric is DSCP_PRIORITY},
+    )

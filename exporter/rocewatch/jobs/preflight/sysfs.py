@@ -1,9 +1,11 @@
 """Everything that preflight reads from sysfs and procfs: the shell lines that print it, and their parser."""
 
-import ipaddress
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+
+from rocewatch.platforms.rdma.gids import Gid, gid_table
+from rocewatch.platforms.rdma.sysfs import is_enabled, is_roce, is_running
 
 # Prints `path:line`, from the root as the working directory. Ports go one at a time: each has up to 768 GID files.
 SCRIPT = """
@@ -23,21 +25,6 @@ done
 NETDEVS_SCRIPT = "cat sys/class/infiniband/*/ports/*/gid_attrs/ndevs/* 2>/dev/null | sort -u"
 
 _CAP_IPC_LOCK = 1 << 14
-_IFF_UP = 1
-
-
-@dataclass(frozen=True)
-class Gid:
-    address: ipaddress.IPv6Address
-    kind: str | None
-    netdev: str | None
-
-    @property
-    def routable(self) -> bool:
-        return not (self.address.is_link_local or self.address.is_unspecified)
-
-    def __str__(self) -> str:
-        return f"{self.address.ipv4_mapped or self.address} ({self.kind or 'type unknown'})"
 
 
 @dataclass(frozen=True)
@@ -109,10 +96,8 @@ def parse(lines: Iterable[str]) -> System:
 
 
 def _interface(files: dict[str, str], folder: str) -> Interface:
-    flags = re.fullmatch(r"0x[0-9a-f]+", files.get(f"{folder}/flags", ""))
-    enabled = not flags or int(flags[0], 16) & _IFF_UP
-    running = files.get(f"{folder}/operstate") not in ("down", "lowerlayerdown", "notpresent")
-    return Interface(bool(enabled) and running, files.get(f"{folder}/mtu"))
+    signs = is_enabled(files.get(f"{folder}/flags", "")), is_running(files.get(f"{folder}/operstate", ""))
+    return Interface(False not in signs, files.get(f"{folder}/mtu"))
 
 
 def _holds_ipc_lock(files: dict[str, str]) -> bool:
@@ -132,28 +117,17 @@ def _ports(files: dict[str, str]) -> list[RdmaPort]:
         folder = f"sys/class/infiniband/{device}"
         node = files.get(f"{folder}/device/numa_node", "")
         forced = re.search(r"Global tclass=(\d+)", files.get(f"{folder}/tc/{number}/traffic_class", ""))
-        iwarp = "RNIC" in files.get(f"{folder}/node_type", "")
         ports.append(
             RdmaPort(
                 device,
                 number,
                 state=own.get("state", "").rpartition(" ")[2] or None,
                 physical_state=own.get("phys_state", "").rpartition(" ")[2] or None,
-                roce=own.get("link_layer") == "Ethernet" and not iwarp,
-                gids=_gids(own),
+                roce=is_roce(own.get("link_layer"), files.get(f"{folder}/node_type", "")),
+                gids=gid_table(own),
                 numa_node=int(node) if node.isdecimal() else None,
                 firmware=files.get(f"{folder}/fw_ver"),
                 forced_traffic_class=int(forced[1]) if forced else None,
             )
         )
     return ports
-
-
-def _gids(own: dict[str, str]) -> dict[int, Gid]:
-    gids = {}
-    for path, text in own.items():
-        index = path.removeprefix("gids/")
-        if index.isdecimal() and re.fullmatch(r"([0-9a-f]{4}:){7}[0-9a-f]{4}", text):
-            kind, netdev = own.get(f"gid_attrs/types/{index}"), own.get(f"gid_attrs/ndevs/{index}")
-            gids[int(index)] = Gid(ipaddress.IPv6Address(text), kind, netdev)
-    return dict(sorted(gids.items()))
