@@ -6,7 +6,6 @@ import errno
 import logging
 import os
 import stat
-import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from rocewatch.exporters.cache import Outcome
 from rocewatch.metrics import host
 from rocewatch.metrics.model import Reading
 from rocewatch.text import decode, printable
+from rocewatch.transport.files import in_thread
 
 log = logging.getLogger(__name__)
 
@@ -55,25 +55,11 @@ class JobMapping:
 
     async def _read(self, folder: Path, ports: Sequence[str], timeout: float) -> Found:
         if self._reading is None or self._reading.done():
-            self._reading = _in_thread(folder, ports)
+            self._reading = in_thread(lambda: {port: _jobs_of(folder, port) for port in ports})
             await asyncio.wait([self._reading], timeout=timeout)
             if self._reading.done():
                 return self._reading.result()
         return dict.fromkeys(ports, TimedOut(f"{folder}: reading it has not ended"))
-
-
-def _in_thread(folder: Path, ports: Sequence[str]) -> asyncio.Future[Found]:
-    """Not the loop's executor: the process could not exit while one of its threads hangs."""
-    loop = asyncio.get_running_loop()
-    future: asyncio.Future[Found] = loop.create_future()
-
-    def work() -> None:
-        found = {port: _jobs_of(folder, port) for port in ports}
-        with contextlib.suppress(RuntimeError):  # The loop has closed.
-            loop.call_soon_threadsafe(future.set_result, found)
-
-    threading.Thread(target=work, daemon=True).start()
-    return future
 
 
 def _jobs_of(folder: Path, port: str) -> list[str] | CommandError:

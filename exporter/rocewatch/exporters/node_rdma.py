@@ -23,6 +23,8 @@ from rocewatch.transport.process import Lane
 
 log = logging.getLogger(__name__)
 
+_INSTALLED_IN = "/usr/sbin:/sbin"
+
 
 class NicTools:
     def __init__(self, config: NodeConfig) -> None:
@@ -33,7 +35,7 @@ class NicTools:
         configured: Path | None = getattr(self.config, tool)
         if configured:
             return str(configured.absolute())
-        return shutil.which(tool) or shutil.which(tool, path="/usr/sbin:/sbin")
+        return shutil.which(tool) or shutil.which(tool, path=_INSTALLED_IN)
 
     def settings_getters(self, mlx5: bool) -> tuple[Getter, ...]:
         """mlnx_qos knows the trust mode, which NVIDIA's own driver may keep where dcb does not look."""

@@ -41,8 +41,10 @@ def survey(files: Attributes, root: Path) -> list[Place]:
 
 
 def _places(files: Attributes, root: Path, devices: list[str]) -> Iterator[Place]:
+    """A GID may name a VLAN, or a netdev in another network namespace, which no tool here could read."""
     ports = [port for device in devices for port in _roce_ports(files, root, device)]
     users = Counter(port.netdev for port in ports)
+    in_namespace = files.names(root / "class/net")
     for port in ports:
         own = _own_netdevs(files, root, port)
         members = files.text(root / "class/net" / port.netdev / "bonding/slaves").split() if port.netdev else []
@@ -51,7 +53,7 @@ def _places(files: Attributes, root: Path, devices: list[str]) -> Iterator[Place
             yield from (replace(port, netdev=name, kind="member") for name in members if re.fullmatch(NETDEV, name))
         elif own and port.netdev not in own:
             yield replace(port, netdev=own[0])
-        elif port.netdev:
+        elif port.netdev and (not in_namespace or port.netdev in in_namespace):
             yield port
 
 

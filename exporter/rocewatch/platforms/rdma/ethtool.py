@@ -46,13 +46,13 @@ def _packets(way: str) -> tuple[str, ...]:
     return f"{way}_packets_phy", by_priority, f"{way}_total_frames", f"mac_{way}_total_pkt_num", by_kind
 
 
-_BY_PRIORITY = {
+BY_PRIORITY = {
     link.PFC_RECEIVED_FRAMES: _frames("rx"),
     link.PFC_SENT_FRAMES: _frames("tx"),
     link.PFC_PAUSED_SECONDS: _time("rx"),
     link.PFC_PAUSING_SECONDS: _time("tx"),
 }
-_BY_PORT: dict[Metric, tuple[str, ...]] = {
+BY_PORT: dict[Metric, tuple[str, ...]] = {
     host.GLOBAL_PAUSE_RECEIVED: _global_pauses("rx"),
     host.GLOBAL_PAUSE_SENT: _global_pauses("tx"),
     rdma.GLOBAL_PAUSED_SECONDS: ("rx_global_pause_duration",),
@@ -75,7 +75,7 @@ _BNXT_BYTES: dict[Metric, tuple[str, ...]] = {
 
 def parse_statistics(text: str, port: str) -> list[Reading]:
     values = dict(_STATISTIC.findall(text))
-    by_port = _BY_PORT | _BNXT_BYTES if "rx_total_frames" in values else _BY_PORT
+    by_port = BY_PORT | _BNXT_BYTES if "rx_total_frames" in values else BY_PORT
     found = [*_by_priority(values, port), *totals(by_port, values, port), *_storms(values, port)]
     if not found:
         if values and "NIC statistics" in text:
@@ -88,7 +88,7 @@ def parse_statistics(text: str, port: str) -> list[Reading]:
 
 
 def _by_priority(values: Mapping[str, str], port: str) -> Iterator[Reading]:
-    for metric, names in _BY_PRIORITY.items():
+    for metric, names in BY_PRIORITY.items():
         for priority in _PRIORITIES:
             for name in names:
                 if (value := count(values.get(name.format(priority), ""))) is not None:

@@ -15,7 +15,7 @@ RDMA_LINK_FILES = ("state", "rate")
 NETDEV_FILES = ("operstate", "flags", "speed", "mtu", "address", "bonding_slave/perm_hwaddr")
 
 # Drivers are told by their counters' names, as udev may rename a device. In order: mlx5, bnxt_re, irdma, hns.
-_COUNTERS: dict[Metric, tuple[str, ...]] = {
+COUNTERS: dict[Metric, tuple[str, ...]] = {
     host.ECN_RECEIVED: ("np_ecn_marked_roce_packets", "rx_ecn_marked_pkts", "RxECNMrkd"),
     host.CNP_SENT: ("np_cnp_sent", "tx_cnp_pkts", "cnpSent", "tx_cnp_pkt"),
     host.CNP_RECEIVED: ("rp_cnp_handled", "rx_cnp_pkts", "cnpHandled", "rx_cnp_pkt"),
@@ -39,14 +39,14 @@ _IFF_UP = 1
 
 def counter_names(collectors: tuple[str, ...]) -> set[str]:
     """Reading a counter can cost a firmware command, so only these are read."""
-    sources = (" ".join(choices) for metric, choices in _COUNTERS.items() if (metric.collector or "rdma") in collectors)
+    sources = (" ".join(choices) for metric, choices in COUNTERS.items() if (metric.collector or "rdma") in collectors)
     return set(re.findall(r"[A-Za-z]\w+", " ".join(sources)))
 
 
 def parse_counters(files: Files, port: str) -> Iterator[Reading]:
     paths = {path: path.partition("/") for path in files}
     values = {name: files[path] for path, (folder, _, name) in paths.items() if folder in COUNTER_FOLDERS}
-    return totals(_COUNTERS, values, port)
+    return totals(COUNTERS, values, port)
 
 
 def is_roce(link_layer: str | None, node_type: str) -> bool:
