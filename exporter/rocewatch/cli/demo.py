@@ -16,8 +16,9 @@ _LIST = "\b\nScenarios:\n" + "\n".join(f"  {name:<18}{scenario.summary}" for nam
 @click.option("--hosts", type=click.IntRange(2), default=Shape.hosts, show_default=True, help="Hosts of 8 NPUs.")
 @click.option("--leaves", type=click.IntRange(2), default=Shape.leaves, show_default=True)
 @click.option("--spines", type=click.IntRange(1), help="[default: as few as the scenario needs]")
+@click.option("--mixed", is_flag=True, help="Run SONiC on leaf-2, and give its first host mlx5 NICs.")
 @config_option()
-def command(scenario: str, hosts: int, leaves: int, spines: int | None, config_path: Path | None) -> None:
+def command(scenario: str, hosts: int, leaves: int, spines: int | None, mixed: bool, config_path: Path | None) -> None:
     """Run the whole stack on a simulated fabric.
 
     The default scenario is sawtooth. Everything listens on loopback. Of --config, only the thresholds are used.
@@ -25,4 +26,4 @@ def command(scenario: str, hosts: int, leaves: int, spines: int | None, config_p
     from rocewatch.lab.demo import run_demo
 
     thresholds = load_config(config_path).thresholds
-    asyncio.run(run_demo(scenario, Shape(hosts, leaves, spines or SCENARIOS[scenario].least_spines), thresholds))
+    asyncio.run(run_demo(scenario, Shape(hosts, leaves, spines or SCENARIOS[scenario].least_spines, mixed), thresholds))

@@ -5,7 +5,7 @@ import contextlib
 import functools
 import secrets
 import shlex
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,14 @@ from typing import Any
 import yaml
 
 from rocewatch.config.thresholds import Thresholds
-from rocewatch.lab import ascend, cloudengine, topology
+from rocewatch.lab import ascend, cloudengine, mlx5, sonic, topology
 from rocewatch.lab.ssh_server import FakeSwitchServer
 from rocewatch.lab.world import World
 
 POLL_SECONDS = 2
 _SLOW_POLL_SECONDS = 20
-_TOOLS = {"hccn_tool": ascend.hccn_tool, "npu-smi": ascend.npu_smi}
+
+Tool = Callable[[World, str, list[str]], ascend.Reply]
 
 # Bash and its built-ins, because a Python process for each call would cost more than the rest of the stack.
 _TOOL_SCRIPT = """#!/usr/bin/env bash
@@ -52,38 +53,59 @@ class Devices:
 @contextlib.asynccontextmanager
 async def serve_devices(world: World, folder: Path, thresholds: Thresholds) -> AsyncIterator[Devices]:
     async with contextlib.AsyncExitStack() as stack:
-        tools = await asyncio.start_server(functools.partial(_answer_tool, world), "127.0.0.1", 0, backlog=1024)
+        tools = await asyncio.start_server(functools.partial(_answer_tool, world, folder), "127.0.0.1", 0, backlog=1024)
         stack.callback(tools.close)
         password = secrets.token_urlsafe()
         servers = []
         for name in world.fabric.switches:
-            answer = functools.partial(cloudengine.display, world, name)
-            # The spines play a read-only account, which may not turn the pager off.
-            server = FakeSwitchServer(name, answer, password=password, allows_screen_length=name in world.fabric.leaves)
+            is_sonic = world.fabric.shape.is_sonic(name)
+            server = FakeSwitchServer(
+                name,
+                functools.partial(sonic.show if is_sonic else cloudengine.display, world, name),
+                password=password,
+                platform="sonic" if is_sonic else "cloudengine",
+                # The spines play a read-only account, which may not turn the pager off.
+                allows_screen_length=name in world.fabric.leaves,
+            )
             await server.start()
             stack.push_async_callback(server.stop)
             servers.append(server)
         tool_port = tools.sockets[0].getsockname()[1]
-        hosts = {host: _write_host(folder / host, tool_port) for host in world.fabric.hosts}
+        hosts = {host: _write_host(world, folder / host, tool_port) for host in world.fabric.hosts}
         devices = Devices(_write_switches(folder, servers, thresholds), hosts, servers)
         await devices.cut_off(world.run.scenario.unreadable)
         yield devices
 
 
-async def _answer_tool(world: World, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+def _tools_of(world: World, folder: Path) -> dict[str, Tool]:
+    """By the key that names each in the configuration. `folder` is the host's."""
+    if world.fabric.shape.is_mlx5(folder.name):
+        return {
+            "ethtool": functools.partial(mlx5.ethtool, folder / "sys"),
+            "mlnx_qos": mlx5.mlnx_qos,
+            "lldpctl": mlx5.lldpctl,
+        }
+    return {"hccn_tool": ascend.hccn_tool, "npu_smi": ascend.npu_smi}
+
+
+async def _answer_tool(world: World, folder: Path, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     with contextlib.closing(writer), contextlib.suppress(ConnectionError, ValueError, KeyError):
         host, tool, *arguments = (await reader.readline()).decode().split()
-        reply = _TOOLS[tool](world, host, arguments)
+        reply = _tools_of(world, folder / host)[tool](world, host, arguments)
         writer.write(f"{reply.status}\n{reply.text}".encode())
 
 
-def _write_host(folder: Path, tool_port: int) -> Path:
-    folder.mkdir(parents=True)
-    for tool in _TOOLS:
+def _write_host(world: World, folder: Path, tool_port: int) -> Path:
+    (folder / "sys").mkdir(parents=True)
+    if world.fabric.shape.is_mlx5(folder.name):
+        mlx5.write_sysfs(world, folder.name, folder / "sys")
+    tools = {tool: str(folder / tool) for tool in _tools_of(world, folder)}
+    for tool in tools:
         (folder / tool).write_text(_TOOL_SCRIPT.format(port=tool_port, prefix=shlex.join([folder.name, tool])))
         (folder / tool).chmod(0o755)
-    tools = {"hccn_tool": str(folder / "hccn_tool"), "npu_smi": str(folder / "npu-smi")}
-    return _write_config(folder, node={"name": folder.name, **_intervals(), **tools})
+    return _write_config(
+        folder, node={"name": folder.name, "sysfs": "sys", "use_libdcmi": False, **_intervals(), **tools}
+    )
 
 
 def _write_switches(folder: Path, servers: list[FakeSwitchServer], thresholds: Thresholds) -> Path:
@@ -94,9 +116,11 @@ def _write_switches(folder: Path, servers: list[FakeSwitchServer], thresholds: T
         folder,
         thresholds=thresholds.model_dump(mode="json", exclude_defaults=True),
         credentials={"monitor": {"username": servers[0].username, "password_file": "password"}},
-        switch_defaults={"platform": "cloudengine", "credential": "monitor", "known_hosts": "known_hosts"}
-        | _intervals(),
-        switches=[{"name": server.name, "address": "127.0.0.1", "port": server.port} for server in servers],
+        switch_defaults={"credential": "monitor", "known_hosts": "known_hosts"} | _intervals(),
+        switches=[
+            {"name": server.name, "address": "127.0.0.1", "port": server.port, "platform": server.platform}
+            for server in servers
+        ],
     )
 
 

@@ -18,9 +18,18 @@ _FIRST_UPLINK = 32
 
 @dataclass(frozen=True)
 class Shape:
+    """In a `mixed` fabric, leaf-2 runs SONiC and its first host has mlx5 NICs."""
+
     hosts: int = 4
     leaves: int = 2
     spines: int = 1
+    mixed: bool = False
+
+    def is_sonic(self, switch: str) -> bool:
+        return self.mixed and switch == "leaf-2"
+
+    def is_mlx5(self, host: str) -> bool:
+        return self.mixed and host == "node-b0"
 
 
 @dataclass(eq=False)
@@ -95,15 +104,16 @@ class Fabric:
     def _add_host(self, name: str, leaf: str) -> None:
         self.hosts[name] = []
         for number in range(NPUS_PER_HOST):
-            mac = self._mac()
-            nic = Port(name, f"npu{number}", mac, is_nic=True, ip=f"198.18.{self._made // 250}.{self._made % 250 + 1}")
+            mac, port = self._mac(), f"ens{number}np0" if self.shape.is_mlx5(name) else f"npu{number}"
+            nic = Port(name, port, mac, is_nic=True, ip=f"198.18.{self._made // 250}.{self._made % 250 + 1}")
             access = self._switch_port(leaf, len(self.switches[leaf]) + 1)
             access.xoff, access.xoff_is_dynamic = 160 * KB, True
             nic.peer, access.peer = access, nic
             self.hosts[name].append(nic)
 
     def _switch_port(self, switch: str, number: int) -> Port:
-        port = Port(switch, f"100GE1/0/{number}", self._mac())
+        name = f"Ethernet{4 * (number - 1)}" if self.shape.is_sonic(switch) else f"100GE1/0/{number}"
+        port = Port(switch, name, self._mac())
         self.switches[switch].append(port)
         return port
 
