@@ -1,9 +1,12 @@
 """Rewrite the committed files that are made from the source."""
 
+import importlib
 from pathlib import Path
 
 from rocewatch.config.thresholds import Thresholds
 from rocewatch.metrics.catalogue import catalogue
+from rocewatch.metrics.model import Metric
+from rocewatch.platforms import platform_names
 
 ROOT = Path(__file__).parent.parent
 MARKER = "<!-- The rest of this page is written by `make generate`. -->\n"
@@ -30,6 +33,24 @@ def metrics_page() -> str:
     return page
 
 
+def evidence(platform: str) -> dict[Metric, tuple[str, str]]:
+    return importlib.import_module(f"rocewatch.platforms.{platform}.evidence").EVIDENCE
+
+
+def _evidence_cell(command: str = "", basis: str = "not available") -> str:
+    return (f"`{command}`<br>{basis}" if command else basis).replace("|", "\\|")
+
+
+def platforms_page() -> str:
+    columns = {name: evidence(name) for name in platform_names()}
+    page = _introduction("platforms.md") + f"\n| Metric | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}\n"
+    for metric in sorted({metric for column in columns.values() for metric in column}, key=lambda each: each.name):
+        cells = (_evidence_cell(*column.get(metric, ())) for column in columns.values())
+        page += f"| `{metric.name.removeprefix('roce_')}` | {' | '.join(cells)} |\n"
+    return page
+
+
 if __name__ == "__main__":
     (ROOT / "docs" / "metrics.md").write_text(metrics_page())
     (ROOT / "docs" / "thresholds.md").write_text(thresholds_page())
+    (ROOT / "docs" / "platforms.md").write_text(platforms_page())

@@ -4,8 +4,9 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from rocewatch.capture import HINT
 from rocewatch.config.fabric import Intent
-from rocewatch.errors import CommandError
+from rocewatch.errors import CommandError, UnknownLayout
 from rocewatch.exporters.selection import Selection
 from rocewatch.metrics import health
 from rocewatch.metrics.exposition import render
@@ -66,7 +67,8 @@ class DeviceCache:
                 log.info("%s: `%s` works again", place, outcome.command)
         elif self._logged.get(key) != outcome.error.reason:
             self._logged[key] = outcome.error.reason
-            log.warning("%s: `%s`: %s: %s", place, outcome.command, outcome.error.reason, printable(str(outcome.error)))
+            said = printable(str(outcome.error)) + (f"; {HINT}" if isinstance(outcome.error, UnknownLayout) else "")
+            log.warning("%s: `%s`: %s: %s", place, outcome.command, outcome.error.reason, said)
 
     def forget(self, port: str | None = None) -> None:
         """Drop one port's outcomes, or all of them."""

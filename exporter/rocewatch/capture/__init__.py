@@ -1,0 +1,3 @@
+"""Raw device output for a bug report: gathered, made anonymous, stored and replayed."""
+
+HINT = "to report it, attach the archive that `rocewatch capture` saves"
