@@ -5,6 +5,11 @@ COPY . /src
 RUN python -m venv /opt/rocewatch && /opt/rocewatch/bin/pip install --no-cache-dir /src
 
 FROM ${BASE}
+# ethtool, dcb and lldpctl, for RDMA NICs. The daemon that lldpctl asks is the host's.
+# hadolint ignore=DL3008
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends ethtool iproute2 lldpd \
+ && rm -rf /var/lib/apt/lists/*
 # hccn_tool and the SSH client both ask for the user's passwd entry.
 RUN groupadd --gid 14791 rocewatch \
  && useradd --uid 14791 --gid 14791 --no-log-init --home-dir /var/lib/rocewatch --shell /usr/sbin/nologin rocewatch \

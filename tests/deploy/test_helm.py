@@ -190,3 +190,11 @@ def test_values_that_would_leak_or_mislead_are_refused(setting, message):
     done = run("helm", "template", CHART, f"--set=dashboards.enabled=false,{setting}", check=False)
     assert done.returncode and message in done.stderr
     assert "hunter2" not in done.stdout + done.stderr
+
+
+def test_only_the_node_exporter_joins_the_host_network_and_only_when_asked(default):
+    def on_host_network(objects):
+        return [each["kind"] for each in of_kind(objects, "DaemonSet", "Deployment") if "hostNetwork" in str(each)]
+
+    assert on_host_network(default) == []
+    assert on_host_network(render("--set=node.hostNetwork=true")) == ["DaemonSet"]

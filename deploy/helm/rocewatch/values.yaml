@@ -25,6 +25,7 @@ node:
   resources:
     requests: {cpu: 100m, memory: 128Mi}
     limits: {memory: 1Gi}
+  hostNetwork: false  # true for RDMA NICs: their netdevs are seen only there. Takes the node's port 14791
   # Mounted read-only, at the same place. A pod does not start while one is missing.
   hostPaths:
     - {path: /usr/local/Ascend/driver, type: Directory}

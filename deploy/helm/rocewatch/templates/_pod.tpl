@@ -13,6 +13,9 @@ metadata:
 spec:
   automountServiceAccountToken: false
   enableServiceLinks: false
+  {{- if $own.hostNetwork }}
+  hostNetwork: true
+  {{- end }}
   {{- with $values.image.pullSecrets }}
   imagePullSecrets:
     {{- range . }}
