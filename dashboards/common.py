@@ -83,6 +83,29 @@ def worst(title: str, scope: Scope, prefix: str = "") -> timeseries.Panel:
     )
 
 
+def bursts(scope: Scope) -> list[Panel]:
+    return [
+        graph(
+            f"Bursts: {what}",
+            f"The worst 0.1 s of the past minute, as the share of it spent {what}. Near 100% beside a low average "
+            "means short, full stops, and each one holds up a whole collective. "
+            f"At most the {TOP} with the highest peaks in the range.",
+            SHARE,
+            {ON_QUEUE: scope.top(QUEUE, metric, shown=_without_gaps(scope, metric))},
+            "Not reported. Only NPUs that are read through libdcmi are sampled.",
+        )
+        for what, metric in (
+            ("paused by the peer", "roce_pfc_paused_by_peer_peak_ratio"),
+            ("pausing the peer", "roce_pfc_pausing_peer_peak_ratio"),
+        )
+    ]
+
+
+def _without_gaps(scope: Scope, peak: str) -> str:
+    """A graph's step may be longer than the minute that a peak stays for."""
+    return f"max by ({QUEUE}) (max_over_time({scope(peak)}[$__rate_interval]))"
+
+
 def load(direction: str, scope: Scope, prefix: str = "") -> timeseries.Panel:
     return graph(
         f"{prefix}Load {direction}",

@@ -60,6 +60,7 @@ def board() -> Board:
             "Traffic": [[common.load("sent", DEVICE), common.load("received", DEVICE)]],
             "Pauses": [
                 worst("Time paused by the peer", "Time pausing the peer"),
+                common.bursts(DEVICE),
                 worst("Pauses received", "Pauses sent"),
             ],
             "Congestion control and loss": [worst("CNPs received", "Retransmissions", "CRC errors")],

@@ -111,7 +111,7 @@ def board() -> Board:
                 [with_step_time(common.worst(title, _CHOSEN)) for title in ("Pauses received", "Retransmissions")],
                 worst("Queue drops", "CRC errors"),
             ],
-            "2. For how long?": [_how_long()],
+            "2. For how long?": [_how_long(), common.bursts(_CHOSEN)],
             "3. Who sends the pauses, and is ECN marking in time?": [
                 worst("Pauses sent", "Time pausing the peer"),
                 _ecn(),

@@ -73,7 +73,9 @@ class View:
     def run(self, panel, target):
         """Each series' labels and highest value."""
         step = 3600 if panel.get("interval") == "1h" else 60
-        expr = self.promql(target["expr"], __interval=f"{step}s", __interval_ms=str(step * 1000))
+        expr = self.promql(
+            target["expr"], __interval=f"{step}s", __rate_interval=f"{step + 15}s", __interval_ms=str(step * 1000)
+        )
         if target["instant"]:
             found = self.server.get("query", query=expr, time=self.end)["result"]
             return [(each["metric"], float(each["value"][1])) for each in found]

@@ -13,7 +13,7 @@ import yaml
 
 from rocewatch.analyzer.tracker import OPEN_AFTER, Patience, Tracker
 from rocewatch.lab.world import World
-from rocewatch.metrics import analyzer, health, probe, switch
+from rocewatch.metrics import analyzer, bursts, health, probe, switch
 from rocewatch.metrics.exposition import render
 from tests.sources.servers import daemon
 from tests.support import FIXTURES, ROOT, Page
@@ -80,13 +80,15 @@ class Server:
 
 @functools.cache
 def _polled(scenario, polls):
-    """The lab has no optics, so one NIC gets those of a fixture."""
+    """The lab has no optics and no bursts, so one NIC is given some."""
     times = [END - STEP * back for back in reversed(range(polls))]
     # A minute is a whole number of training steps. The extra second makes polls fall while the job communicates.
     now = [times[0] - STEP - 1]
     world, series, heads = World(solved(scenario), lambda: now[0]), defaultdict(list), {}
     optics = NPUS.read_saved("hccn_tool -i 0 -optical -g", (FIXTURES / "ascend/optical/four-lanes.txt").read_text())
-    extra = render(optics, {"role": "host", "device": "node-a0"})
+    peaks = {bursts.PAUSED_PEAK: 1, bursts.PAUSING_PEAK: 0.25}
+    sampled = [metric.of(share, port="npu0", priority=3) for metric, share in peaks.items()]
+    extra = render([*optics, *sampled], {"role": "host", "device": "node-a0"})
     extra += render([switch.SWITCH_POLL_DURATION.of(2)], {"role": "switch", "device": "leaf-1"})
     extra += render([health.BUILD_INFO.of(1, component="switch", version="1")])
     probed = [probe.PROBE_LAST_RUN.of(times[0]), probe.PROBE_FAULT.of(1, device="node-a0", fault="slow")]

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from dashboards.catalogue import rendered
-from rocewatch.metrics import analyzer, health, host, intent, link, probe, switch
+from rocewatch.metrics import analyzer, bursts, health, host, intent, link, probe, switch
 from rocewatch.metrics.model import Metric
 from tests.dashboards.grafana import BOARDS, VARIABLE, overrides, panels
 from tests.support import ROOT
@@ -56,7 +56,7 @@ def test_panels_are_built_in_explained_and_use_the_chosen_source(board):
 
 @each_board
 def test_queries_read_public_series_of_one_cluster(board):
-    modules = (analyzer, health, host, intent, link, probe, switch)
+    modules = (analyzer, bursts, health, host, intent, link, probe, switch)
     known = {each.name for module in modules for each in vars(module).values() if isinstance(each, Metric)}
     rules = "".join(path.read_text() for path in (ROOT / "alerts").glob("*.rules.yml"))
     known |= {"ALERTS", *re.findall(r"record: (roce:\S+)", rules)}

@@ -79,6 +79,8 @@ def check_triage(view, host):
         f"XOFF of {UPLINK_QUEUE}": 500 * KB,
     }
     assert view.lines("Pauses sent")[UPLINK_QUEUE] == approx(83_000, rel=0.05)
+    assert view.lines("Bursts: paused by the peer") == {f"{host} npu0 priority 3": 1}
+    assert view.lines("Bursts: pausing the peer") == {f"{host} npu0 priority 3": 0.25}
     assert view.lines("ECN marks")["leaf-1 100GE1/0/32"] == approx(0.51, abs=0.02)
     assert view.lines("Load sent")["leaf-1 100GE1/0/32"] == approx(0.67, abs=0.02)
     assert having(view.rows("Queues that drop")[:1], priority="3", **UPLINK)["PFC"] == 1

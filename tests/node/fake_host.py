@@ -86,7 +86,8 @@ class FakeHost:
         (self.folder / "rules.new").replace(self.folder / "rules")
 
     def configure(self, **node):
-        defaults = {"name": "node-a0", "interval": 0.3, "hccn_tool": "hccn_tool", "npu_smi": "npu-smi"}
+        defaults = {"name": "node-a0", "interval": 0.3, "hccn_tool": "hccn_tool", "npu_smi": "npu-smi", "sysfs": "."}
+        defaults["use_libdcmi"] = "libdcmi" in node
         self.config.write_text(json.dumps({"node": defaults | node}))
 
     def calls(self):

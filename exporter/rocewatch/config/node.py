@@ -1,5 +1,7 @@
 """The `node` section."""
 
+from pathlib import Path
+
 from pydantic import Field
 
 from rocewatch.config.types import Duration, FilePath, Section
@@ -14,6 +16,14 @@ class NodeConfig(Section):
     timeout: Duration = 8
     hccn_tool: FilePath | None = None
     npu_smi: FilePath | None = None
+    libdcmi: FilePath | None = None
+    use_libdcmi: bool = True
+    sample_bursts: bool = True
+    sysfs: FilePath = Path("/sys")
+    ethtool: FilePath | None = None
+    lldpctl: FilePath | None = None
+    dcb: FilePath | None = None
+    mlnx_qos: FilePath | None = None
     job_mapping_dir: FilePath | None = None
 
     @property

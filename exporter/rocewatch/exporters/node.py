@@ -7,14 +7,16 @@ import logging
 import socket
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from rocewatch.config.node import NodeConfig
 from rocewatch.config.root import Config
-from rocewatch.exporters.cache import DeviceCache, Outcome
+from rocewatch.exporters.cache import Outcome
 from rocewatch.exporters.node_ascend import AscendHost
 from rocewatch.exporters.node_jobs import JobMapping
+from rocewatch.exporters.node_page import HostCache
 from rocewatch.exporters.node_port import Port, PortPoller, doze
+from rocewatch.exporters.node_rdma import RdmaHost
 from rocewatch.exporters.wraps import Unwrapper
 from rocewatch.metrics import host, link
 from rocewatch.metrics.model import Reading
@@ -35,6 +37,15 @@ class Hardware(Protocol):
     def ports(self) -> list[Port]: ...
 
     def follow(self, config: NodeConfig) -> None: ...
+
+
+@runtime_checkable
+class Sampler(Protocol):
+    """Hardware that also reads between polls."""
+
+    def sampled(self) -> Iterable[Reading]: ...
+
+    def close(self) -> None: ...
 
 
 class _PortState:
@@ -67,8 +78,11 @@ class NodeExporter:
 
     def __init__(self, config: Config, hardware: Sequence[Hardware] | None = None) -> None:
         self._config = config.node
-        self._hardware = [AscendHost(config.node)] if hardware is None else hardware
-        self._cache = DeviceCache("host", config.node.name or socket.gethostname(), config.fabric)
+        self._hardware: Sequence[Hardware] = (
+            [AscendHost(config.node), RdmaHost(config.node)] if hardware is None else hardware
+        )
+        self._samplers = [each for each in self._hardware if isinstance(each, Sampler)]
+        self._cache = HostCache(config.node.name or socket.gethostname(), config.fabric)
         self._ports: dict[str, _PortState] = {}
         self._announced: list[str] | None = None
         self._discovery_failed = False
@@ -76,7 +90,6 @@ class NodeExporter:
         self._jobs = JobMapping()
         self._reread_jobs = asyncio.Event()
         self._ready = False
-        self._page: bytes | None = None
 
     async def once(self) -> None:
         """Read everything once, and leave counters as the device holds them."""
@@ -86,7 +99,7 @@ class NodeExporter:
         try:
             await asyncio.gather(*tasks)
         finally:
-            await _cancel(tasks)
+            await self._stop(tasks)
 
     async def run(self) -> None:
         tasks: dict[str, asyncio.Task[None]] = {}
@@ -97,7 +110,6 @@ class NodeExporter:
                 for name in [name for name in tasks if name not in self._ports]:
                     await _cancel([tasks.pop(name)])
                     self._cache.forget(name)
-                    self._page = None
                 for name, state in self._ports.items():
                     if name not in tasks:
                         tasks[name] = asyncio.create_task(state.poller.run())
@@ -107,7 +119,7 @@ class NodeExporter:
                     if task.done():
                         task.result()
         finally:
-            await _cancel([jobs, *tasks.values()])
+            await self._stop([jobs, *tasks.values()])
 
     def reload(self, config: Config) -> None:
         self._config = config.node
@@ -117,7 +129,6 @@ class NodeExporter:
             hardware.follow(config.node)
         for state in self._ports.values():
             state.poller.follow(config.node)
-        self._page = None
         self._rediscover.set()
         self._reread_jobs.set()
 
@@ -134,7 +145,6 @@ class NodeExporter:
 
     def record(self, outcome: Outcome) -> None:
         self._cache.record(outcome)
-        self._page = None
 
     def reached(self) -> list[bool]:
         """For each port, whether any of its commands works."""
@@ -142,14 +152,20 @@ class NodeExporter:
 
     def page(self) -> bytes:
         """Empty until the host is known to be up or down: a restart must not look like an outage."""
-        if self._page is None:
-            if not any(self.reached()) and not self.ready():
-                return b""
-            up = any(self.reached()) if self._ports else not self._discovery_failed
-            addresses = [info for state in self._ports.values() for info in state.port_info()]
-            extra = [host.HOST_PORTS.of(len(self._ports)), *addresses, *self._jobs.readings()]
-            self._page = self._cache.page(up, extra)
-        return self._page
+        if not any(self.reached()) and not self.ready():
+            return b""
+        up = any(self.reached()) if self._ports else not self._discovery_failed
+        addresses = [info for state in self._ports.values() for info in state.port_info()]
+        extra = [host.HOST_PORTS.of(len(self._ports)), *addresses, *self._jobs.readings()]
+        extra += [reading for sampler in self._samplers for reading in sampler.sampled()]
+        return self._cache.page(up, extra)
+
+    async def _stop(self, tasks: Iterable[asyncio.Task[None]]) -> None:
+        try:
+            await _cancel(tasks)
+        finally:
+            for sampler in self._samplers:
+                sampler.close()
 
     async def _follow_jobs(self) -> None:
         while True:
@@ -158,7 +174,6 @@ class NodeExporter:
 
     async def _read_jobs(self) -> None:
         await self._jobs.refresh(self._config.job_mapping_dir, list(self._ports), self._config.timeout)
-        self._page = None
 
     async def _discover(self, raw: bool) -> None:
         outcomes = [outcome for hardware in self._hardware if (outcome := await hardware.discover())]
@@ -171,7 +186,6 @@ class NodeExporter:
             for hardware in self._hardware
             for port in hardware.ports()
         }
-        self._page = None
         if list(self._ports) != self._announced:
             self._announced = list(self._ports)
             self._reread_jobs.set()
@@ -182,7 +196,8 @@ class NodeExporter:
         if self._ports:
             log.info("%s: found %s", name, ", ".join(self._ports))
         else:
-            log.warning("%s: no NPU found%s", name, "" if has_tools else ": neither hccn_tool nor npu-smi is installed")
+            why = "" if has_tools else ": neither hccn_tool nor npu-smi is installed, and sysfs shows no RoCE port"
+            log.warning("%s: no NPU found, and no RDMA NIC%s", name, why)
 
 
 async def _cancel(tasks: Iterable[asyncio.Task[None]]) -> None:

@@ -3,13 +3,14 @@
 import asyncio
 import os
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import partial
 
 from rocewatch.config.node import NodeConfig
 from rocewatch.errors import Busy, CommandError, TimedOut
 from rocewatch.exporters import clock
 from rocewatch.exporters.cache import Outcome
+from rocewatch.exporters.node_dcmi import Counters, library_settings
 from rocewatch.exporters.node_port import Port, Probe
 from rocewatch.metrics.model import Metric, Reading
 from rocewatch.platforms.ascend import counters, getters, smi
@@ -24,6 +25,7 @@ from rocewatch.platforms.ascend.reply import (
     raise_error_reply,
 )
 from rocewatch.text import decode
+from rocewatch.transport.dcmi import Library
 from rocewatch.transport.process import Lane
 
 _PHYSICAL_IDS = range(16)
@@ -76,8 +78,9 @@ async def _call(lane: Lane, argv: list[str], timeout: float) -> Lines:
 class Npu:
     may_wrap: Collection[Metric] = counters.MAY_WRAP
 
-    def __init__(self, physical_id: int, tools: Tools) -> None:
+    def __init__(self, physical_id: int, tools: Tools, library: Library) -> None:
         self.name = npu_port(physical_id)
+        self.counters = Counters(physical_id, library, self._run)
         self.chip: smi.Chip | None = None
         self._id = physical_id
         self._tools = tools
@@ -88,6 +91,9 @@ class Npu:
         return [Probe(getter.name, getter.collectors, getter.often, partial(self.read, getter)) for getter in wanted]
 
     async def read(self, getter: Getter, timeout: float) -> list[Reading]:
+        return await self.counters.read(getter, self._tools.config, timeout)
+
+    async def _run(self, getter: Getter, timeout: float) -> list[Reading]:
         deadline = clock.now() + timeout
         arguments = getter.for_chip(self.chip) if self.chip and getter.tool == "npu-smi" else getter.for_npu(self._id)
         try:
@@ -96,7 +102,7 @@ class Npu:
             if getter is not getters.IPV4:
                 raise
             try:
-                return await self.read(getters.IPV6, deadline - clock.now())
+                return await self._run(getters.IPV6, deadline - clock.now())
             except CommandError as error:
                 raise (error if isinstance(error, TimedOut | Busy) else no_address) from None
 
@@ -106,6 +112,7 @@ class AscendHost:
 
     def __init__(self, config: NodeConfig) -> None:
         self._tools = Tools(config)
+        self._library = Library(library_settings(config))
         self._smi_lane = Lane()
         self._npus: dict[int, Npu] = {}
         self._confirmed: set[int] = set()
@@ -113,12 +120,21 @@ class AscendHost:
 
     def follow(self, config: NodeConfig) -> None:
         self._tools.config = config
+        self._library.follow(library_settings(config))
+
+    def sampled(self) -> Iterator[Reading]:
+        for npu in self._npus.values():
+            yield from npu.counters.bursts()
+
+    def close(self) -> None:
+        self._library.close()
 
     def ports(self) -> list[Port]:
         return [self._npu(physical_id) for physical_id in sorted(self._confirmed | self._silent)]
 
     async def discover(self) -> Outcome | None:
         """None on a host with neither tool: absent hardware is not a failure."""
+        self._library.follow(library_settings(self._tools.config))
         has_smi = self._tools.path("npu-smi") is not None
         if not has_smi and self._tools.path("hccn_tool") is None and not self._confirmed:
             return None
@@ -134,7 +150,7 @@ class AscendHost:
 
     def _npu(self, physical_id: int) -> Npu:
         if physical_id not in self._npus:
-            self._npus[physical_id] = Npu(physical_id, self._tools)
+            self._npus[physical_id] = Npu(physical_id, self._tools, self._library)
         return self._npus[physical_id]
 
     async def _list_chips(self) -> CommandError | None:

@@ -24,6 +24,9 @@ class Selection:
         self._dscps = {str(dscp) for dscp in (*_USUAL_DSCPS, *(each.dscp for each in classes))}
         self._priorities = {str(each.priority) for each in intent.data}
 
+    def queue_count(self) -> int:
+        return len(self._queues)
+
     def keep(self, readings: Sequence[Reading]) -> Iterator[Reading]:
         by_queue = {metric for metric in {reading.metric for reading in readings} if _is_by_queue(metric)}
         self._queues.update(labels[:2] for metric, labels, value in readings if value and metric in by_queue)

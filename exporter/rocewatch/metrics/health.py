@@ -18,6 +18,9 @@ COLLECTOR_ERROR = gauge(
     (*_COLLECTOR, "command", "reason"),
     "1 while a command fails. The reason is failed, unsupported, refused, busy, timeout or unknown-layout.",
 )
+COLLECTOR_SOURCE = gauge(
+    "collector_source_info", (*_COLLECTOR, "source"), "What last read an NPU's counters: libdcmi or hccn_tool."
+)
 BUILD_INFO = gauge("build_info", ("component", "version"), "The running daemon and its version.")
 CONFIG_RELOAD_SUCCESS = gauge(
     "config_reload_success",

@@ -1,6 +1,6 @@
 """Packet, pause and FEC counters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from rocewatch.metrics import host, link
 from rocewatch.metrics.model import Metric, Reading
@@ -66,6 +66,13 @@ _STAT_EXTRA = _by_port(
         "correcting_bit_rate": host.FEC_CORRECTED_BITS,
     }
 )
+_ALL = {key: metric.of(0, **labels) for key, (metric, labels) in (_STAT | _PFC_STAT | _STAT_EXTRA).items()}
+
+
+def named(values: Mapping[str, float], port: str) -> list[Reading]:
+    """From values in base units, by the tool's keys."""
+    known = ((_ALL[key], value) for key, value in values.items() if key in _ALL)
+    return [Reading(blank.metric, (port, *blank.labels[1:]), value) for blank, value in known]
 
 
 def parse_stat(lines: Lines, port: str) -> Iterator[Reading]:
@@ -85,9 +92,7 @@ def _read(lines: Lines, port: str, counters: _Counters) -> Iterator[Reading]:
     found = fields(lines, counters)
     if not found:
         raise not_the_layout(f"counters such as {next(iter(counters))}", lines)
-    for key, text in found.items():
-        metric, labels = counters[key]
-        yield metric.of(_value(key, text), port=port, **labels)
+    yield from named({key: _value(key, text) for key, text in found.items()}, port)
 
 
 def _value(key: str, text: str) -> float:

@@ -34,6 +34,10 @@ class Getter:
         return [*self.words.split(), "-i", str(chip.card), "-c", str(chip.chip)]
 
 
+STAT = Getter("-stat -g", ("pfc", "port", "rdma"), counters.parse_stat, often=True)
+PFC_STAT = Getter("-pfc_stat -g", ("pfc_duration",), counters.parse_pfc_stat, often=True)
+STAT_EXTRA = Getter("-stat_extra -g", ("fec", "ingress_drops"), counters.parse_stat_extra, often=True)
+PFC = Getter("-pfc -g", ("pfc_config",), qos.parse_pfc)
 LINK = Getter("-link -g", ("link",), port.parse_link, often=True)
 IPV4 = Getter("-ip -g", ("ip",), port.parse_ip)
 IPV6 = Getter("-ip -inet6 -g", ("ip",), port.parse_ip)
@@ -44,11 +48,11 @@ SUPERPOD = Getter("info -t spod-info", ("superpod",), smi.parse_spod_info, tool=
 
 # In the order of reading: what alerts need most comes first.
 PER_NPU = (
-    Getter("-stat -g", ("pfc", "port", "rdma"), counters.parse_stat, often=True),
-    Getter("-pfc_stat -g", ("pfc_duration",), counters.parse_pfc_stat, often=True),
-    Getter("-stat_extra -g", ("fec", "ingress_drops"), counters.parse_stat_extra, often=True),
+    STAT,
+    PFC_STAT,
+    STAT_EXTRA,
     LINK,
-    Getter("-pfc -g", ("pfc_config",), qos.parse_pfc),
+    PFC,
     Getter("-lldp -g", ("lldp",), lldp.parse_lldp),
     Getter("-speed -g", ("speed",), port.parse_speed),
     Getter("-prio_tc -g", ("priority_map",), qos.parse_prio_tc),
