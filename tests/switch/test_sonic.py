@@ -3,10 +3,12 @@
 import pytest
 
 from rocewatch.errors import CommandError
+from rocewatch.exporters.switch import Shard, SwitchService
 from rocewatch.lab.ssh_server import FakeSwitchServer
 from rocewatch.platforms.sonic import PLATFORM
 from rocewatch.transport.ssh.session import Session
 from tests.sonic.samples import outputs
+from tests.support import Page
 from tests.switch.rig import PASSWORD, failures, poll
 
 
@@ -52,3 +54,14 @@ async def test_the_shell_gets_no_other_command(rig):
             await session.run(command)
     session.close()
     assert len(server.typed) == 2
+
+
+async def test_a_neighbours_alias_becomes_the_name_that_its_counters_have(rig):
+    for name, peer in (("leaf-s1", "SPINE-1.dc.a"), ("spine-1", "stranger")):
+        _, answers = await add_sonic(rig, name)
+        answers["show lldp table"] = answers["show lldp table"].replace(
+            "spine-1         100GE1/0/2", f"{peer:16}etp2      "
+        )
+    page = Page(await SwitchService(rig.write(platform="sonic"), rig.connector, Shard()).once())
+    assert page.value("link_info", device="leaf-s1", port="Ethernet248", peer_port="Ethernet8") == 1
+    assert page.value("link_info", device="spine-1", port="Ethernet248", peer_port="etp2") == 1

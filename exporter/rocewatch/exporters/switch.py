@@ -12,6 +12,7 @@ from aiohttp import web
 from rocewatch.config.root import Config
 from rocewatch.config.switches import Switch
 from rocewatch.errors import ConfigError
+from rocewatch.exporters.switch_aliases import PortAliases
 from rocewatch.exporters.switch_poller import SwitchPoller
 from rocewatch.metrics.exposition import render
 from rocewatch.metrics.switch import SWITCH_TARGETS
@@ -40,6 +41,7 @@ class SwitchService:
     def __init__(self, config: Config, connector: Connector, shard: Shard) -> None:
         self._connector = connector
         self._shard = shard
+        self._aliases = PortAliases()
         self._pollers: dict[str, SwitchPoller] = {}
         self._changed = asyncio.Event()
         self._was_ready = False
@@ -101,6 +103,8 @@ class SwitchService:
             await asyncio.gather(*map(poll, self.pollers))
         finally:
             await self._connector.close()
+        for poller in self.pollers:
+            poller.publish()
         return _merge(poller.page for poller in self.pollers)
 
     def ready(self) -> bool:
@@ -133,7 +137,7 @@ class SwitchService:
         if old and dict(old.switch) == dict(switch) and old.endpoint == Endpoint.of(switch, config):
             old.cache.follow(config.fabric)
             return old
-        new = SwitchPoller(switch, config, self._connector)
+        new = SwitchPoller(switch, config, self._connector, self._aliases)
         if old and str(old.endpoint) == str(new.endpoint):
             new.page, new.up = old.page, old.up
         return new

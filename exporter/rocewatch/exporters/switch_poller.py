@@ -3,14 +3,17 @@
 import logging
 import math
 from collections import Counter
+from dataclasses import replace
 
 from rocewatch.config.root import Config
 from rocewatch.config.switches import Switch
 from rocewatch.errors import CommandError, Refused, TimedOut, UnknownLayout, Unsupported
 from rocewatch.exporters import clock
 from rocewatch.exporters.cache import DeviceCache, Outcome
+from rocewatch.exporters.switch_aliases import PortAliases
 from rocewatch.exporters.switch_ports import PortCollector, Totals, port_totals
 from rocewatch.metrics import switch as metrics
+from rocewatch.metrics.link import LINK_INFO
 from rocewatch.metrics.model import Reading
 from rocewatch.platforms.switch import Command, load_switch_platform
 from rocewatch.text import printable
@@ -27,13 +30,18 @@ _ODD_PORTS = 4
 
 
 class SwitchPoller:
-    def __init__(self, switch: Switch, config: Config, connector: Connector) -> None:
+    def __init__(
+        self, switch: Switch, config: Config, connector: Connector, aliases: PortAliases | None = None
+    ) -> None:
         self.switch = switch
         self.endpoint = Endpoint.of(switch, config)
         self.cache = DeviceCache("switch", switch.name, config.fabric)
         self.page = b""
         self.up: bool | None = None
         self._connector = connector
+        self._aliases = aliases or PortAliases()
+        self._neighbours: Outcome | None = None
+        self._extra: list[Reading] = []
         self._platform = load_switch_platform(switch.platform)
         self._session: Session | None = None
         self._down_reason = ""
@@ -60,12 +68,20 @@ class SwitchPoller:
         if self._down_reason:
             log.info("%s: can be read again", self.switch.name)
         self.up, self._down_reason = True, ""
-        extra = [
+        self._extra = [
             metrics.SWITCH_PASSWORD_CHANGE.of(bool(self._session and self._session.password_change_pending)),
             metrics.SWITCH_POLL_DURATION.of(round(clock.now() - began, 4)),
             metrics.SWITCH_PORT_COMMANDS_DEFERRED.of(deferred),
         ]
-        self.page = self.cache.page(True, extra)
+        self.publish()
+
+    def publish(self) -> None:
+        """Neighbours' ports are named anew each time, since their switches may have been read since."""
+        if not self.up:
+            return
+        if told := self._neighbours:
+            self.cache.record(replace(told, readings=list(dict.fromkeys(map(self._aliases.resolved, told.readings)))))
+        self.page = self.cache.page(True, self._extra)
 
     def go_down(self, error: LoginError) -> None:
         if error.reason != self._down_reason:
@@ -74,6 +90,7 @@ class SwitchPoller:
         self.up, self._down_reason = False, error.reason
         for state in (self._due, self._worked, self._failures, self._by_port, self._ports):
             state.clear()
+        self._neighbours = None
         self.cache.forget()
         self.page = self.cache.page(False, [metrics.SWITCH_LOGIN_ERROR.of(1, reason=error.reason)])
 
@@ -126,13 +143,19 @@ class SwitchPoller:
         self._failures[command] = 0
         self._due[command] = began + self.switch.slow_interval if command.slow else 0
         self._ports.update((each.labels[0], None) for each in readings if each.metric.labels[:1] == ("port",))
-        self.cache.record(Outcome(text, command.collectors, at, clock.now() - at, readings))
+        self._aliases.learn(self.switch.name, readings)
+        self._record(command, Outcome(text, command.collectors, at, clock.now() - at, readings))
+
+    def _record(self, command: Command, outcome: Outcome) -> None:
+        self.cache.record(outcome)
+        if LINK_INFO in command.metrics:
+            self._neighbours = outcome
 
     def _failed(self, command: Command, outcome: Outcome) -> None:
         if command.per_port and command not in self._worked and isinstance(outcome.error, (*_REJECTED, UnknownLayout)):
             self._by_port[command] = PortCollector(command, command.per_port)
             return
-        self.cache.record(outcome)
+        self._record(command, outcome)
         if isinstance(outcome.error, _NOT_PASSING):
             self._failures[command] += 1
         # The first command is always sent: it tells a switch that answers nothing from one that rests its commands.
@@ -174,7 +197,7 @@ class SwitchPoller:
         return deferred
 
     async def _ask_port(self, collector: PortCollector, port: str, totals: Totals) -> None:
-        text = collector.form.text.format(port=port)
+        text = collector.form.text.format(port=self._platform.port_as_typed(port))
         collector.error = None
         try:
             collector.note(port, await self._ask(collector.command, text), totals, clock.now())

@@ -9,6 +9,7 @@ ESCAPE = r"\x1b\[[0-9;?]{0,16}[A-Za-z]|\x1b\][^\x07\n]{0,256}\x07"
 
 # A pager is erased by cursor-left, spaces, cursor-left. Logs keep that with or without its ESC, or not at all.
 _LEFT = r"(?:(?:\x1b|\^\[)?\[\d{1,3}D|\x08{1,80}|\r{1,2}(?![\r\n]))"
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,16}m")
 _UNSEEN = re.compile(rf" \x1b\[1D|{ESCAPE}|[\x00\x07\x08]")
 _REJECTIONS = (
     (Refused, re.compile("permission|authoriz|privileges", re.IGNORECASE)),
@@ -22,6 +23,7 @@ _REJECTIONS = (
 
 def shown_lines(text: str, pager: str, longest: int = MAX_LINE) -> list[str]:
     """With their indents, and without blank ones."""
+    text = _COLOUR.sub("", text)
     if text.rstrip().endswith(pager):
         raise UnknownLayout("the output is cut short at the pager")
     if pager in text:

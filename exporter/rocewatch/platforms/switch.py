@@ -78,6 +78,7 @@ class SwitchPlatform:
     read_saved: Callable[[str, str], list[Reading]]
     read_reply: Callable[[str, str], list[Reading]]
     slots: Callable[[Collection[str]], list[str]] = lambda ports: []
+    port_as_typed: Callable[[str], str] = str
 
 
 def parser_for(parsers: Mapping[str, _Parser], *spellings: str) -> _Parser:

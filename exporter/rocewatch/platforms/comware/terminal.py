@@ -1,0 +1,30 @@
+"""The Comware terminal: its dialect, and how to get from what it sent to a command's own output."""
+
+import re
+
+from rocewatch.platforms.screen import rejection, shown_lines
+from rocewatch.platforms.switch import Dialect
+
+_MORE = "---- More ----"
+
+DIALECT = Dialect(
+    prompt=re.compile(r"<[^<>]{1,256}>"),
+    pager=re.compile(_MORE.encode()),
+    error=re.compile(r"^ {0,8}(?:% |Permission denied).*", re.MULTILINE),
+    question=re.compile(r".*\[Y/N\] ?:?", re.IGNORECASE),
+    decline="N",
+    password_notice=re.compile(r"password (?:will|has) expire|change (?:your|the) password", re.IGNORECASE),
+    new_password=re.compile(r".*(?:old|new) password ?:", re.IGNORECASE),
+    pager_off="screen-length disable",
+    read_only=re.compile(r"display [A-Za-z0-9 /:-]+"),
+)
+
+_PROMPT_OR_LOG = re.compile(r"<[^<>]{1,256}>|\[[^\[\]]{1,256}\](?: ?dis|$)|dis(?:play)? |[%*#][A-Z][a-z]{2} +\d+ \d\d:")
+
+
+def clean(text: str) -> list[str]:
+    """Lines keep their indents, which tell a folded row from a new one."""
+    lines = [line for line in shown_lines(text, _MORE) if not _PROMPT_OR_LOG.match(line)]
+    if complaint := next(filter(DIALECT.error.match, lines), None):
+        raise rejection(complaint.strip())
+    return lines
