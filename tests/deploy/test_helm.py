@@ -194,7 +194,7 @@ def test_values_that_would_leak_or_mislead_are_refused(setting, message):
 
 def test_only_the_node_exporter_joins_the_host_network_and_only_when_asked(default):
     def on_host_network(objects):
-        return [each["kind"] for each in of_kind(objects, "DaemonSet", "Deployment") if "hostNetwork" in str(each)]
+        return [pod["spec"]["containers"][0]["name"] for pod in pods(objects).values() if "hostNetwork" in pod["spec"]]
 
     assert on_host_network(default) == []
-    assert on_host_network(render("--set=node.hostNetwork=true")) == ["DaemonSet"]
+    assert on_host_network(render("--set=node.hostNetwork=true")) == ["node"]

@@ -16,6 +16,7 @@ SEARCH = "/usr/sbin:/usr/bin:/sbin:/bin"
 FORMATS = ("plain", "keyvalue", "json", "json0", "xml")
 PEER_MAC = "02:00:00:00:f0:01"
 NAMESPACES = ["unshare", "--net", "--uts", "--pid", "--kill-child"]
+# The shell stays as process 1. In its place, lldpd would change user and so outlive `unshare`.
 SCRIPT = f"""
 ip link add {PORT} type veth peer name Ethernet8 address {PEER_MAC}
 ip link add idle0 type veth peer name idle1
@@ -23,7 +24,8 @@ ip link set {PORT} up && ip link set Ethernet8 up
 echo 'configure system hostname leaf01
 configure lldp tx-interval 1
 configure lldp tx-hold 100' >lldpd.conf
-exec lldpd -d -u "$PWD/socket" -p "$PWD/pid" -L "$PWD/lldpcli" -O "$PWD/lldpd.conf" -C Ethernet8 -m 192.0.2.201
+lldpd -d -u "$PWD/socket" -p "$PWD/pid" -L "$PWD/lldpcli" -O "$PWD/lldpd.conf" -C Ethernet8 -m 192.0.2.201 &
+wait $!
 """
 
 
