@@ -90,3 +90,14 @@ def test_a_chain_is_followed_through_three_tiers():
         rows += [*near[1:], *far[:2]]
     [incident] = report_of(series_of(rows)).incidents
     assert [link.port.device for link in incident.chain][1:] == ["leaf-1", "spine-3", "core", "pod-b-3", "leaf-3"]
+
+
+def test_a_nic_that_trusts_pcp_behind_a_port_that_trusts_dscp_is_a_finding():
+    def findings(nic_trust):
+        nic = Series("roce_port_trust_info", {"device": "node-01", "port": "npu0", "trust": nic_trust}, [(END, 1)])
+        leaf = Series("roce_port_qos_info", {"device": "leaf-1", "port": "100GE1/0/1", "trust": "dscp"}, [(END, 1)])
+        return [
+            (each.check, str(each.place)) for each in report_of([*series_of(rows_of("case-09")), nic, leaf]).findings
+        ]
+
+    assert (findings("pcp"), findings("dscp")) == ([("trust-mode", "node-01 npu0")], [])

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 @click.option("--once", is_flag=True, help="Poll once, print the metrics and exit.")
 @click.pass_context
 def command(ctx: click.Context, config_path: Path | None, listen: Address, web_path: Path | None, once: bool) -> None:
-    """Export the RoCE counters and settings of this host's NPUs.
+    """Export the RoCE counters and settings of this host's NPUs and RDMA NICs.
 
-    With --once the exit status is 1 if an NPU could not be read at all, and 3 if none could.
+    With --once the exit status is 1 if a port could not be read at all, and 3 if none could.
     """
     import asyncio
     import signal

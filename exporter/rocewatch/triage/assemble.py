@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from rocewatch.bulk import collector_paused
 from rocewatch.config.fabric import Intent
-from rocewatch.metrics import health, host, intent, link, switch
+from rocewatch.metrics import health, host, intent, link, rdma, switch
 from rocewatch.metrics.model import Metric
 from rocewatch.triage.links import Neighbour, connect
 from rocewatch.triage.picture import Device, Intended, Picture, Port, Queue, Voq
@@ -57,7 +57,13 @@ _FIELDS = {
     switch.QUEUE_DROPPED_PACKETS: "dropped",
 }
 _INTENT_FIELDS = {intent.INTENT_DCQCN: "dcqcn", intent.INTENT_MTU: "mtu", intent.INTENT_HOST_SPEED: "host_speed"}
-_MAPS = (host.DSCP_TRAFFIC_CLASS, host.DSCP_PRIORITY, switch.DOMAIN_DSCP_PRIORITY, switch.PORT_QOS_INFO)
+_MAPS = (
+    host.DSCP_TRAFFIC_CLASS,
+    host.DSCP_PRIORITY,
+    switch.DOMAIN_DSCP_PRIORITY,
+    switch.PORT_QOS_INFO,
+    rdma.PORT_TRUST_INFO,
+)
 
 # What a source must supply: every sample in the window; the last sample in it; the last one known, however old.
 EVERY_SAMPLE = (
@@ -165,7 +171,7 @@ def _add_gauge(metric: Metric, series: Series, port: Port) -> None:
     labels, value = series.labels, series.samples[-1][1]
     if metric is switch.QUEUE_DEPTH:
         _queue(port, series).depths = [depth for _, depth in series.samples]
-    elif metric is switch.PORT_QOS_INFO:
+    elif metric in (switch.PORT_QOS_INFO, rdma.PORT_TRUST_INFO):
         port.domain, port.trust = labels.get("domain"), labels.get("trust")
     elif metric is host.JOB_INFO:
         port.jobs.append(labels.get("hpc_job", ""))

@@ -31,6 +31,21 @@ def trust_modes(survey: Survey) -> Iterator[Fault]:
             evidence,
             steps(check(port, "trust", "Read the field that it trusts."), fix=f"Have {port} trust {wanted}."),
         )
+    yield from _nics_that_ignore_dscp(survey)
+
+
+def _nics_that_ignore_dscp(survey: Survey) -> Iterator[Fault]:
+    for nic in survey.nics:
+        if nic.trust in (None, "dscp") or nic.up == 0 or nic.peer is None or nic.peer.trust != "dscp":
+            continue
+        # With VLAN tags that carry the right priority it works all the same, as a pause sent on that priority shows.
+        if not any(queue.pfc_enabled and queue.pfc_sent for queue in nic.queues.values()):
+            yield Fault(
+                nic.place,
+                f"{nic} trusts {nic.trust}, not dscp, so untagged traffic there may miss the lossless priority.",
+                [f"Its switch port, {nic.peer}, trusts dscp."],
+                steps(check(nic, "trust", "Read the field that it trusts."), fix=f"Have {nic} trust dscp."),
+            )
 
 
 def mtus(survey: Survey) -> Iterator[Fault]:
