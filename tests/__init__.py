@@ -1,0 +1,1 @@
+"""A regular package, or the `tests` that TextFSM installs would shadow this folder."""
