@@ -97,6 +97,7 @@ def test_counters_ports_versions_and_times_are_kept():
         "ESN of slot 1: 21ACME0001",
         "Serial Number: ACME0001",
         "peer db.acme.com",
+        "peer leaf-7.dc1.acme.cloud",
         "subject: /C=CN/O=Acme",
         "password: acme",
     ],

@@ -6,9 +6,11 @@ import pytest
 from rocewatch.capture.archive import pack, unpack
 from rocewatch.capture.replay import merged, replay
 from rocewatch.capture.sources import capture_switch
+from rocewatch.lab.ssh_server import FakeSwitchServer
 from rocewatch.metrics.exposition import render
 from tests.capture.test_anonymous import PRIVATE, unzipped
 from tests.node.fake_host import FakeHost, say
+from tests.sonic.samples import outputs
 from tests.support import FIXTURES, Page
 from tests.switch.rig import PASSWORD
 
@@ -115,3 +117,16 @@ async def test_a_switch_is_captured_past_a_command_that_hangs(rig):
     assert page.value("pfc_sent_frames_total", port="100GE1/0/1", priority=3) == 930411
     assert page.value("voq_dropped_packets_total", port="100GE1/0/1", priority=3, voq=4108) == 262013
     assert page.all("port_qos_info")[0].labels["domain"] == page.all("domain_dscp_priority")[0].labels["domain"]
+
+
+async def test_a_switch_with_a_shell_is_captured(rig):
+    server = FakeSwitchServer("leaf-s1", outputs().__getitem__, password=PASSWORD, platform="sonic")
+    rig.switches.append(await rig.serve(server))
+    result = await capture_switch("leaf-s1", rig.write(platform="sonic"), rig.config)
+    assert result.warnings == [] and PRIVATE.findall(unzipped(pack(result.capture))) == []
+    results = list(map(replay, result.capture.entries))
+    assert [each.failure for each in results if each.failure] == []
+    page = Page(render(merged(results)))
+    assert page.value("port_sent_bytes_total", port="Ethernet0") == 29491650180
+    domain = page.all("port_qos_info", port="Ethernet0")[0].labels["domain"]
+    assert domain != "ROCE" and page.all("domain_dscp_priority", domain=domain)

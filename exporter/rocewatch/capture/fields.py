@@ -37,11 +37,12 @@ _FIELDS = [
 _PLACES = [
     (kind, re.compile(pattern, re.IGNORECASE | re.MULTILINE))
     for kind, pattern in (
-        (NAME, r"^[\0\r]*<(?P<value>[^<>\r\n]{1,256})>"),
+        (NAME, r"^[\0\r]*<(?P<value>[^<>\"\r\n]{1,256})>"),
         (NAME, r"^[\0\r]*\[[~*](?P<value>[^\]\r\n]{1,256})\]"),
         (NAME, r"(?<![\w.-])(?P<value>[\w.-]{1,64})@[a-z]"),
         (NAME, r"\w@(?P<value>[a-z][\w.-]{0,255})"),
         (NAME, r"(?:(?<!PORT_QOS)_MAP|_PROFILE)\|(?P<value>[\w.-]{1,64})"),
+        (NAME, r"(?<![a-z0-9])ip-(?P<value>\d{1,3}(?:-\d{1,3}){3})(?!\d)"),
         (NAME, r"/home/(?P<value>[\w.-]{1,64})"),
         (NAME, r"(?<![\w.-])(?P<value>(?:[\w-]{1,63}\.){1,8}(?:com|net|org|edu|cn|io|corp|internal|lan))(?![\w.-])"),
         (NAME, r"^ *(?:sysname|hostname) +(?P<value>\S+) *\r?$"),
@@ -60,7 +61,7 @@ _LLDP_WORDS = """
     a address addresses advertised age agent aggregated aggregation aging an and are as at auto autoneg base been
     better br bridge by cable capabilities capability category chassis chassisid class code codes component
     configuration count current customer day days default descr description dev device disabled discovered display
-    displayed docsis duplex enabled end entries entry error ethernet expire expired exptime false for four frame
+    displayed docsis duplex enabled end entries entry enx error ethernet expire expired exptime false for four frame
     full half hardware has hd fd hold holdtime hour hours id identity ids iface ifalias ifindex ifname in index info
     information interface interfaces intf ip ipv4 ipv6 is label last length level link list lldp lldpdu local
     localport locally mac management mau max maximum mdi med mfs mgmt mgmtiface mgmtip minute minutes mode model more

@@ -2,8 +2,8 @@
 
 import random
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from string import digits
 
 from rocewatch.capture import fields
 from rocewatch.capture.addresses import SERIAL, Addresses, Change
@@ -13,12 +13,14 @@ from rocewatch.capture.scramble import Scrambler
 _HIDDEN = "[secret]"
 _SHORT_SECRET = 8
 _SHORTEST_PIECE = 8
+_LONGEST_NAME = 256
 # Terminal codes and JSON's escapes end in a letter, which would pass for the start of the next word.
 _CODES = re.compile(r"(?:\x1b|\^\[)\[[0-9;?]{0,16}[A-Za-z]|\[\d{1,3}D|\\[nrt]")
-_START, _END = r"(?<![a-z0-9])", r"(?![a-z0-9])"
+_RUN = re.compile(r"[a-z0-9]+|[^\W_]")
+_DNS_DOMAIN = re.compile(r"(?:\.[A-Za-z][A-Za-z0-9-]{0,62}){1,8}")
+_EDGES = re.compile(r"^[\W_]+|[\W_]+$")
 # These tell nothing of a site, and are also words of devices' own. They are replaced only where they stand as names.
 _STOCK_NAMES = ("admin", "root", "monitor", "localhost", "sonic", "huawei", "h3c")
-_NUMBERED = re.compile(r"(.*[a-z]{3}.*?)\d+")
 
 
 class Redactor:
@@ -31,7 +33,7 @@ class Redactor:
 
     def learn_name(self, name: str, kind: str = NAME) -> None:
         """A short number is not learnt: elsewhere it is a counter."""
-        name = name.strip().lower()
+        name = _EDGES.sub("", _lowered(name[:_LONGEST_NAME]))
         if any(self._addresses.changes(name)) or fields.is_nothing(name):
             return
         first_label = name.partition(".")[0] if " " not in name else name
@@ -62,8 +64,8 @@ class Redactor:
         return _Draft(text, self._addresses.changes(text)).result()[0]
 
     def names_in(self, text: str) -> set[str]:
-        lowered = text.lower()
-        return {name for name in self._names if _NUMBERED.sub(r"\1", name) in lowered}
+        lowered = _lowered(text)
+        return {name for name in self._names if _stem(name).removesuffix("#") in lowered}
 
     def rewrite(self, text: str, neighbours: bool = False, spare: Collection[str] = ()) -> tuple[str, list[Change]]:
         """`neighbours` marks an LLDP listing. The words in `spare` are kept, except where a key says what they are."""
@@ -105,26 +107,30 @@ class Redactor:
                 yield Change(*found.span(), found[0], "", "")
 
     def _known_names(self, text: str, names: list[str]) -> Iterator[Change]:
-        """`leaf-1` also gives away `leaf-12`."""
-        lowered = text.lower()
-        stems: defaultdict[str, list[str]] = defaultdict(list)
-        for name in names:
-            numbered = _NUMBERED.fullmatch(name)
-            if numbered and numbered[1] in lowered and not fields.is_no_name(name):
-                stems[re.escape(numbered[1]) + r"\d+"].append(name)
-            elif name in lowered:
-                stems[re.escape(name)].append(name)
-        for pattern in sorted(stems, key=len, reverse=True):
-            name = stems[pattern][0]
-            for found in re.finditer(_START + pattern + _END, text, re.IGNORECASE):
-                yield self._scrambled(found, self._names[name])
+        """The longest at each place. `leaf-1` also gives away `leaf-12`, and a DNS domain that follows it."""
+        kinds = {form: self._names[name] for name in names for form in (_stem(name), name)}
+        beginnings = {name[: run.end()] for name in names for run in _RUN.finditer(name)}
+        lowered = _lowered(text)
+        runs = [run.span() for run in _RUN.finditer(lowered)]
+        for first, (start, _) in enumerate(runs):
+            found = None
+            for last in range(first, len(runs)):
+                piece = lowered[start : runs[last][1]]
+                if kind := kinds.get(piece) or (piece[-1].isdigit() and kinds.get(piece.rstrip(digits) + "#")):
+                    found = Change(start, runs[last][1], self.stand_in(text[start : runs[last][1]]), kind, piece)
+                if piece not in beginnings:
+                    break
+            if found:
+                yield found
+                if domain := _DNS_DOMAIN.match(text, found.end):
+                    yield self._scrambled(domain, NAME)
 
     def _wrapped_names(self, text: str, names: list[str]) -> Iterator[Change]:
         """A table cuts a long name short, or goes on with it in the same column of the next lines."""
-        lowered = "".join(symbol.lower()[0] for symbol in text)
-        for name in (name for name in names if len(name) > _SHORTEST_PIECE):
+        lowered = _lowered(text)
+        for name in (name for name in names if len(name) > _SHORTEST_PIECE and name[:_SHORTEST_PIECE] in lowered):
             other = self.stand_in(name)
-            for found in re.finditer(_START + re.escape(name[:_SHORTEST_PIECE]), lowered):
+            for found in re.finditer("(?<![a-z0-9])" + re.escape(name[:_SHORTEST_PIECE]), lowered):
                 at, done = found.start(), 0
                 column = at - lowered.rfind("\n", 0, at)
                 pieces = []
@@ -166,6 +172,17 @@ class _Draft:
             parts += [self._text[at : change.start], change.text]
             at = change.end
         return "".join([*parts, self._text[at:]]), changes
+
+
+def _lowered(text: str) -> str:
+    """Of the same length, which `lower` alone does not promise."""
+    return text.replace("\u0130", "i").lower()
+
+
+def _stem(name: str) -> str:
+    """A numbered name with `#` for its number."""
+    stem = name.rstrip(digits)
+    return f"{stem}#" if stem != name and re.search("[a-z]{3}", stem) and not fields.is_no_name(name) else name
 
 
 def _without_codes(text: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from typing import TypeVar
 
 _Symbol = TypeVar("_Symbol", str, int)
+_MEMORY = 64
 _HEX = "0123456789abcdef"
 _RUN = re.compile(r"(?P<escape>\\u[0-9a-fA-F]{4})|[^\W_]+")
 _IDEOGRAPHS = range(0x4E00, 0x9FA6)
@@ -56,7 +57,7 @@ class Scrambler:
         for at, symbol in enumerate(word):
             if symbol.isascii():
                 alphabet = string.digits if symbol.isdigit() else string.ascii_lowercase
-                other = self._other(symbol.lower(), alphabet, "word", word[:at].lower())
+                other = self._other(symbol.lower(), alphabet, "word", word[max(0, at - _MEMORY) : at].lower())
                 result += other.upper() if symbol.isupper() else other
             else:
                 result += self._letter(symbol)
