@@ -1,4 +1,3 @@
-import asyncio
 import json
 
 import pytest
@@ -102,15 +101,19 @@ def test_with_nothing_to_capture_no_file_is_left(cli, tmp_path, monkeypatch):
     assert not options[-1].exists()
 
 
-async def test_a_switch_is_captured_past_a_command_that_hangs(rig):
+async def hang_up(terminal):
+    raise EOFError
+
+
+async def test_a_switch_is_captured_past_a_command_that_ends_the_session(rig):
     switch = await rig.add()
     switch.outputs["display qos ecn threshold"] = f"New table of leaf-1 for spine-1\n{PASSWORD}\n"
-    switch.faults["display dcb pfc buffer"] = lambda terminal: asyncio.sleep(60)
-    result = await capture_switch("leaf-1", rig.write(timeout=2), rig.config)
+    switch.faults["display dcb pfc buffer"] = hang_up
+    result = await capture_switch("leaf-1", rig.write(), rig.config)
     text = unzipped(pack(result.capture))
     assert PRIVATE.findall(text) == [] and PASSWORD not in text
     results = {entry.command: replay(entry) for entry in result.capture.entries}
-    assert results["display dcb pfc buffer"].failure.reason == "timeout"
+    assert results["display dcb pfc buffer"].failure.message == "the switch closed the session"
     assert results["display qos ecn threshold"].unknown_layout
     assert f"New table of {result.capture.device} for " in text
     page = Page(render(merged(results.values())))
