@@ -10,7 +10,7 @@ import pytest
 from rocewatch.config.root import load_config
 from rocewatch.errors import ConfigError
 from rocewatch.exporters.switch import Shard
-from rocewatch.platforms.cloudengine import PLATFORM
+from rocewatch.platforms.switch import load_switch_platform
 from tests.support import ROCEWATCH, ROOT, Page, rocewatch
 
 CREDENTIALS = "credentials:\n  monitor: {username: monitor, password_env: NOT_SET}\n"
@@ -109,8 +109,10 @@ def test_a_missing_secret_warns_in_a_check_and_stops_the_exporter(tmp_path):
         assert (done.returncode, "NOT_SET" in done.stderr) == (code, True)
 
 
-def test_the_manual_lists_each_command_with_its_metrics():
-    rows = (ROOT / "docs/switch-exporter.md").read_text().splitlines()
-    for command in PLATFORM.commands:
-        [row] = [row for row in rows if row.startswith("| `display") and f"| `{command.collector}` |" in row]
+@pytest.mark.parametrize("platform", ["cloudengine", "sonic", "comware"])
+def test_the_manual_lists_each_command_with_its_metrics(platform):
+    rows = (ROOT / f"docs/{platform}.md").read_text().splitlines()
+    for command in load_switch_platform(platform).commands:
+        collectors = ", ".join(f"`{name}`" for name in command.collectors)
+        [row] = [row for row in rows if row.split(" | ")[1:2] == [collectors] and row.count(" | ") > 2]
         assert all(f"`{metric.name.removeprefix('roce_')}`" in row for metric in command.metrics)

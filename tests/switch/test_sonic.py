@@ -29,6 +29,7 @@ async def test_a_poll_gives_what_a_storm_needs(rig):
     assert page.value("port_sent_bytes_total", port="Ethernet0") == 29491650180
     assert page.value("port_speed_bytes", port="Ethernet0") == 25e9
     assert page.value("link_info", port="Ethernet248", peer_device="spine-1", peer_port="100GE1/0/2") == 1
+    assert not page.all("link_info", port="eth0")
     for command in PLATFORM.commands:
         for metric in command.metrics:
             assert page.all(metric.name.removeprefix("roce_"))

@@ -101,7 +101,7 @@ class FakeSwitchServer:
         """Each command of a list goes to `answer` by itself, and no newline is added to its output."""
         terminal.write(self.banner)
         while True:
-            terminal.write(f"{_PASTE_ON}{self.username}@{self.name}:~$ ")
+            terminal.write(f"{_PASTE_ON}\x1b[01;32m{self.username}@{self.name}\x1b[00m:~$ \x1b[K\0\0\0")
             line = await terminal.read_line()
             terminal.write(_PASTE_OFF)
             for command in map(str.strip, line.split(";")):

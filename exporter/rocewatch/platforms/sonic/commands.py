@@ -86,15 +86,13 @@ DIALECT = Dialect(
 )
 
 
-def read(command: str, text: str) -> list[Reading]:
-    found = _parser(command)(clean(text))
-    return require_one_value_each([each for each in found if _of_front_panel(each)])
+def read_saved(command: str, text: str) -> list[Reading]:
+    return require_one_value_each(list(_parser(command)(clean(text))))
 
 
-def _of_front_panel(reading: Reading) -> bool:
-    """A neighbour counts on any port, the management port too."""
-    port = reading.label("port")
-    return not port or reading.metric is link.LINK_INFO or bool(PORT.fullmatch(port))
+def read_reply(command: str, text: str) -> list[Reading]:
+    """The management port's neighbour is no part of the fabric."""
+    return [each for each in read_saved(command, text) if not (port := each.label("port")) or PORT.fullmatch(port)]
 
 
 def _parser(command: str) -> Parser:

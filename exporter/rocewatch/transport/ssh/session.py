@@ -21,6 +21,8 @@ _SETTLE = 0.15
 # Moving the cursor may start a line; a change of colour, which ends in `m`, does not.
 _LINE_START = rb"(?:[\r\n]|\x1b\[\d{1,3}[A-Za-ln-z])"
 _LINE_BREAK = re.compile(_LINE_START)
+# Bash may follow a coloured prompt with "erase to the end of the line", and pad that with NULs.
+_ERASED = re.compile(rb"\x1b\[K\0*")
 
 
 class Broken(CommandError):
@@ -55,7 +57,8 @@ class _Screen(asyncssh.SSHClientSession[bytes]):
         await self._changed.wait()
 
     def unfinished_line(self, start: int = 0) -> bytes:
-        return _LINE_BREAK.split(bytes(self.received[max(start, len(self.received) - _TAIL) :]))[-1].strip(b"\0 ")
+        tail = _ERASED.sub(b"", self.received[max(start, len(self.received) - _TAIL) :])
+        return _LINE_BREAK.split(tail)[-1].strip(b"\0 ")
 
 
 class Session:
@@ -110,7 +113,8 @@ class Session:
             lambda: self._screen, term_type="vt100", term_size=(511, 24), encoding=None
         )
         prompt = await self._first_prompt()
-        self._prompt = re.compile(_LINE_START + rb"\0?" + re.escape(prompt) + rb" ?(?:[\r\n]|\Z)")
+        ending = rb" ?(?:%b)?(?:[\r\n]|\Z)" % _ERASED.pattern
+        self._prompt = re.compile(_LINE_START + rb"\0?" + re.escape(prompt) + ending)
         dialect = self._dialect
         reply = await self._exchange(dialect.pager_off)
         self._echoes = dialect.pager_off[:_ECHO_START] in reply
