@@ -33,3 +33,7 @@ class TimedOut(CommandError):
 
 class UnknownLayout(CommandError):
     reason = "unknown-layout"
+
+
+class Interrupted(CommandError):
+    """Something else was printed in the middle of the reply. Asking again may do."""

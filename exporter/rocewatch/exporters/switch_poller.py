@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from rocewatch.config.root import Config
 from rocewatch.config.switches import Switch
-from rocewatch.errors import CommandError, Refused, TimedOut, UnknownLayout, Unsupported
+from rocewatch.errors import CommandError, Interrupted, Refused, TimedOut, UnknownLayout, Unsupported
 from rocewatch.exporters import clock
 from rocewatch.exporters.cache import DeviceCache, Outcome
 from rocewatch.exporters.switch_aliases import PortAliases
@@ -112,10 +112,16 @@ class SwitchPoller:
         self._due = {command: due for command, due in self._due.items() if self._failures[command]}
         return self._session
 
-    async def _ask(self, command: Command, text: str) -> list[Reading]:
+    async def _read(self, text: str) -> list[Reading]:
         reply = await (await self._live_session()).run(text)
         self._replies += 1
-        readings = self._platform.read_reply(text, reply)
+        return self._platform.read_reply(text, reply)
+
+    async def _ask(self, command: Command, text: str) -> list[Reading]:
+        try:
+            readings = await self._read(text)
+        except Interrupted:
+            readings = await self._read(text)
         wanted = [reading for reading in readings if reading.metric in command.metrics]
         if readings and not wanted and not command.text:
             raise Unsupported("the reply holds no more than the whole-switch command gives")

@@ -2,7 +2,7 @@
 
 import re
 
-from rocewatch.errors import Busy, CommandError, Refused, UnknownLayout, Unsupported
+from rocewatch.errors import Busy, CommandError, Interrupted, Refused, UnknownLayout, Unsupported
 
 MAX_LINE = 4096
 ESCAPE = r"\x1b\[[0-9;?]{0,16}[A-Za-z]|\x1b\][^\x07\n]{0,256}\x07"
@@ -32,6 +32,22 @@ def shown_lines(text: str, pager: str, longest: int = MAX_LINE) -> list[str]:
     if max(map(len, lines), default=0) > longest:
         raise UnknownLayout(f"a line is longer than {longest} characters")
     return lines
+
+
+def refuse_if_split(text: str, log: re.Pattern[str], prompt: re.Pattern[str]) -> None:
+    """A log message that lands inside a line cuts it, and a number with it. One after a blank line cut nothing."""
+    in_a_line = split = False
+    for raw in text.split("\n"):
+        line = _UNSEEN.sub("", raw).rstrip().lstrip("\r")
+        found = log.search(line)
+        if not line or prompt.match(line):
+            in_a_line = False
+        elif found and not line[: found.start()].strip():
+            split = split or in_a_line
+        elif found or split:
+            raise Interrupted("a log message came in mid-output, and may have cut a line in two")
+        else:
+            in_a_line = True
 
 
 def rejection(message: str) -> CommandError:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rocewatch.errors import Unsupported
 from rocewatch.platforms.cloudengine.names import typed_port
-from rocewatch.platforms.screen import rejection, shown_lines
+from rocewatch.platforms.screen import refuse_if_split, rejection, shown_lines
 from rocewatch.platforms.switch import Dialect
 
 _MORE = "---- More ----"
@@ -33,6 +33,7 @@ _PROMPTED = re.compile(r"(?:<[^<>]{1,256}>|\[[~*][^\]]{1,256}\]|(?=dis(?:play)? 
 _DATED = re.compile(
     r"[#%*]?(?:[A-Z][a-z]{2} {1,2}\d{1,2},? (?:\d{4} )?|\d{4}[-/]\d\d?[-/]\d\d?[ T])\d\d:\d\d:\d\d|%%\d\d[A-Za-z]"
 )
+_LOG = re.compile(rf"^ ?(?:{_DATED.pattern})|\d\d:\d\d:\d\d\S{{0,12}} \S{{1,256}} %%\d\d[A-Za-z]")
 _NOTICES = ("Info:", "Warning:")
 
 
@@ -47,6 +48,7 @@ class Output(NamedTuple):
 def clean(text: str, port: str) -> Output:
     lines = []
     notice = ""
+    logged = "%%" in text
     for raw in shown_lines(text, _MORE):
         line = raw.strip()
         if len(line) > 3 and not line.strip("-= ") and "---" in line.replace("=", "-"):
@@ -59,6 +61,10 @@ def clean(text: str, port: str) -> Output:
             port = port or typed_port(echo[1])
         elif not _DATED.match(raw.removeprefix(" ")):
             lines.append(line)
+        elif lines:
+            logged = True
+    if logged:
+        refuse_if_split(text, _LOG, _PROMPTED)
     if notice and not lines:
         raise Unsupported(notice)
     return Output(lines, port)
