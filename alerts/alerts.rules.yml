@@ -8,7 +8,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_pfc_paused_by_peer_seconds_total{role="host"}[1m])
           / ignoring (collector, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[1m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[1m]) > 0 < 100)
       or
         rate(roce_pfc_paused_by_peer_seconds_total{role="host"}[1m])
           unless ignoring (collector, port, priority)
@@ -19,7 +19,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_pfc_pausing_peer_seconds_total{role="host"}[1m])
           / ignoring (collector, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[1m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[1m]) > 0 < 100)
       or
         rate(roce_pfc_pausing_peer_seconds_total{role="host"}[1m])
           unless ignoring (collector, port, priority)

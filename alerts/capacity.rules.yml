@@ -69,7 +69,7 @@ groups:
         max without (job, instance, pod, namespace, service, endpoint, container, node) ((
           rate(roce_port_send_drops_total{role="switch"}[2m])
             / ignoring (collector, port) group_left ()
-          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0)
+          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0 < 100)
         or
           rate(roce_port_send_drops_total{role="switch"}[2m])
             unless ignoring (collector, port)
@@ -86,7 +86,7 @@ groups:
         max without (job, instance, pod, namespace, service, endpoint, container, node) ((
           rate(roce_port_send_drops_total{role="switch"}[2m])
             / ignoring (collector, port) group_left ()
-          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0)
+          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0 < 100)
         or
           rate(roce_port_send_drops_total{role="switch"}[2m])
             unless ignoring (collector, port)
@@ -107,7 +107,7 @@ groups:
         max without (job, instance, pod, namespace, service, endpoint, container, node) ((
           rate(roce_port_send_drops_total{role="switch"}[2m])
             / ignoring (collector, port) group_left ()
-          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0)
+          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0 < 100)
         or
           rate(roce_port_send_drops_total{role="switch"}[2m])
             unless ignoring (collector, port)
@@ -120,7 +120,7 @@ groups:
         max without (job, instance, pod, namespace, service, endpoint, container, node) ((
           rate(roce_port_send_drops_total{role="switch"}[2m])
             / ignoring (collector, port) group_left ()
-          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0)
+          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0 < 100)
         or
           rate(roce_port_send_drops_total{role="switch"}[2m])
             unless ignoring (collector, port)
@@ -138,7 +138,7 @@ groups:
         max without (job, instance, pod, namespace, service, endpoint, container, node) ((
           rate(roce_port_received_packets_total{role="switch"}[2m])
             / ignoring (collector, port) group_left ()
-          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0)
+          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0 < 100)
         or
           rate(roce_port_received_packets_total{role="switch"}[2m])
             unless ignoring (collector, port)
@@ -155,7 +155,7 @@ groups:
         max without (job, instance, pod, namespace, service, endpoint, container, node) ((
           rate(roce_port_received_packets_total{role="switch"}[2m])
             / ignoring (collector, port) group_left ()
-          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0)
+          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0 < 100)
         or
           rate(roce_port_received_packets_total{role="switch"}[2m])
             unless ignoring (collector, port)

@@ -125,7 +125,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_pfc_received_frames_total{role="host"}[2m])
           / ignoring (collector, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc"}[2m]) > 0 < 100)
       or
         rate(roce_pfc_received_frames_total{role="host"}[2m])
           unless ignoring (collector, port, priority)
@@ -135,7 +135,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_pfc_received_frames_total{role="switch"}[2m])
           / ignoring (collector, port, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="pfc"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="pfc"}[2m]) > 0 < 100)
       or
         rate(roce_pfc_received_frames_total{role="switch"}[2m])
           unless ignoring (collector, port, priority)
@@ -146,7 +146,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_pfc_sent_frames_total{role="host"}[2m])
           / ignoring (collector, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc"}[2m]) > 0 < 100)
       or
         rate(roce_pfc_sent_frames_total{role="host"}[2m])
           unless ignoring (collector, port, priority)
@@ -156,7 +156,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_pfc_sent_frames_total{role="switch"}[2m])
           / ignoring (collector, port, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="pfc"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="pfc"}[2m]) > 0 < 100)
       or
         rate(roce_pfc_sent_frames_total{role="switch"}[2m])
           unless ignoring (collector, port, priority)
@@ -167,7 +167,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_port_sent_bytes_total{role="host"}[2m])
           / ignoring (collector) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="port"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="port"}[2m]) > 0 < 100)
       or
         rate(roce_port_sent_bytes_total{role="host"}[2m])
           unless ignoring (collector, port)
@@ -177,7 +177,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_port_sent_bytes_total{role="switch"}[2m])
           / ignoring (collector, port) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0 < 100)
       or
         rate(roce_port_sent_bytes_total{role="switch"}[2m])
           unless ignoring (collector, port)
@@ -188,7 +188,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_port_received_bytes_total{role="host"}[2m])
           / ignoring (collector) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="port"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="port"}[2m]) > 0 < 100)
       or
         rate(roce_port_received_bytes_total{role="host"}[2m])
           unless ignoring (collector, port)
@@ -198,7 +198,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_port_received_bytes_total{role="switch"}[2m])
           / ignoring (collector, port) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0 < 100)
       or
         rate(roce_port_received_bytes_total{role="switch"}[2m])
           unless ignoring (collector, port)
@@ -209,7 +209,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_port_sent_packets_total{role="host"}[2m])
           / ignoring (collector) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="port"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="port"}[2m]) > 0 < 100)
       or
         rate(roce_port_sent_packets_total{role="host"}[2m])
           unless ignoring (collector, port)
@@ -219,7 +219,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_port_sent_packets_total{role="switch"}[2m])
           / ignoring (collector, port) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0 < 100)
       or
         rate(roce_port_sent_packets_total{role="switch"}[2m])
           unless ignoring (collector, port)
@@ -230,7 +230,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_port_receive_buffer_drops_total{role="host"}[2m])
           / ignoring (collector) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="ingress_drops"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="ingress_drops"}[2m]) > 0 < 100)
       or
         rate(roce_port_receive_buffer_drops_total{role="host"}[2m])
           unless ignoring (collector, port)
@@ -240,7 +240,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_port_receive_buffer_drops_total{role="switch"}[2m])
           / ignoring (collector, port) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="ingress_drops"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="ingress_drops"}[2m]) > 0 < 100)
       or
         rate(roce_port_receive_buffer_drops_total{role="switch"}[2m])
           unless ignoring (collector, port)
@@ -251,7 +251,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_port_crc_errors_total{role="host"}[2m])
           / ignoring (collector) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="port"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="port"}[2m]) > 0 < 100)
       or
         rate(roce_port_crc_errors_total{role="host"}[2m])
           unless ignoring (collector, port)
@@ -261,7 +261,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_port_crc_errors_total{role="switch"}[2m])
           / ignoring (collector, port) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0 < 100)
       or
         rate(roce_port_crc_errors_total{role="switch"}[2m])
           unless ignoring (collector, port)
@@ -272,7 +272,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_fec_uncorrected_codewords_total{role="host"}[2m])
           / ignoring (collector) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="fec"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="fec"}[2m]) > 0 < 100)
       or
         rate(roce_fec_uncorrected_codewords_total{role="host"}[2m])
           unless ignoring (collector, port)
@@ -282,7 +282,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_fec_uncorrected_codewords_total{role="switch"}[2m])
           / ignoring (collector, port) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="fec"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="fec"}[2m]) > 0 < 100)
       or
         rate(roce_fec_uncorrected_codewords_total{role="switch"}[2m])
           unless ignoring (collector, port)
@@ -293,7 +293,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_pfc_paused_by_peer_seconds_total{role="host"}[2m])
           / ignoring (collector, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m]) > 0 < 100)
       or
         rate(roce_pfc_paused_by_peer_seconds_total{role="host"}[2m])
           unless ignoring (collector, port, priority)
@@ -304,7 +304,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_pfc_pausing_peer_seconds_total{role="host"}[2m])
           / ignoring (collector, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m]) > 0 < 100)
       or
         rate(roce_pfc_pausing_peer_seconds_total{role="host"}[2m])
           unless ignoring (collector, port, priority)
@@ -315,7 +315,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_port_received_packets_total{role="host"}[2m])
           / ignoring (collector) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="port"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="port"}[2m]) > 0 < 100)
       or
         rate(roce_port_received_packets_total{role="host"}[2m])
           unless ignoring (collector, port)
@@ -326,7 +326,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_pfc_watchdog_events_total{role="host"}[2m])
           / ignoring (collector, priority, level) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m]) > 0 < 100)
       or
         rate(roce_pfc_watchdog_events_total{role="host"}[2m])
           unless ignoring (collector, port, priority, level)
@@ -337,7 +337,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_retransmitted_packets_total{role="host"}[2m])
           / ignoring (collector) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="rdma"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="rdma"}[2m]) > 0 < 100)
       or
         rate(roce_retransmitted_packets_total{role="host"}[2m])
           unless ignoring (collector, port)
@@ -348,7 +348,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_rdma_sent_packets_total{role="host"}[2m])
           / ignoring (collector) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="rdma"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="rdma"}[2m]) > 0 < 100)
       or
         rate(roce_rdma_sent_packets_total{role="host"}[2m])
           unless ignoring (collector, port)
@@ -359,7 +359,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_cnp_received_packets_total{role="host"}[2m])
           / ignoring (collector) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="rdma"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="host", collector="rdma"}[2m]) > 0 < 100)
       or
         rate(roce_cnp_received_packets_total{role="host"}[2m])
           unless ignoring (collector, port)
@@ -370,7 +370,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_queue_sent_bytes_total{role="switch"}[2m])
           / ignoring (collector, port, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="queues"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="queues"}[2m]) > 0 < 100)
       or
         rate(roce_queue_sent_bytes_total{role="switch"}[2m])
           unless ignoring (collector, port, priority)
@@ -381,7 +381,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_queue_sent_packets_total{role="switch"}[2m])
           / ignoring (collector, port, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="queues"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="queues"}[2m]) > 0 < 100)
       or
         rate(roce_queue_sent_packets_total{role="switch"}[2m])
           unless ignoring (collector, port, priority)
@@ -392,7 +392,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_queue_dropped_packets_total{role="switch"}[2m])
           / ignoring (collector, port, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="queues"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="queues"}[2m]) > 0 < 100)
       or
         rate(roce_queue_dropped_packets_total{role="switch"}[2m])
           unless ignoring (collector, port, priority)
@@ -403,7 +403,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_voq_dropped_packets_total{role="switch"}[2m])
           / ignoring (collector, port, priority, slot, chip, voq) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="voq"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="voq"}[2m]) > 0 < 100)
       or
         rate(roce_voq_dropped_packets_total{role="switch"}[2m])
           unless ignoring (collector, port, priority, slot, chip, voq)
@@ -414,7 +414,7 @@ groups:
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
         rate(roce_port_ecn_marked_packets_total{role="switch"}[2m])
           / ignoring (collector, port) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="ecn"}[2m]) > 0)
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="ecn"}[2m]) > 0 < 100)
       or
         rate(roce_port_ecn_marked_packets_total{role="switch"}[2m])
           unless ignoring (collector, port)

@@ -1,14 +1,24 @@
 """The clock that times counters."""
 
 import time
+import zlib
+from pathlib import Path
 
-_EPOCH_AT_BOOT = time.time() - time.monotonic()
+
+def _origin() -> float:
+    try:
+        return 2**32 + zlib.crc32(Path("/proc/sys/kernel/random/boot_id").read_bytes())
+    except OSError:
+        return time.time() - time.monotonic()
+
+
+_ORIGIN = _origin()
 
 
 def now() -> float:
-    """Monotonic, but counted from the Unix epoch.
+    """The machine's monotonic clock, from an origin that is drawn at each boot.
 
-    A device's counters run on while an exporter restarts or moves to another machine. A clock that began again
-    at zero would leave that time out, and the rate would spike.
+    A device's counters run on while an exporter restarts, so this clock must too, and the wall clock may have been
+    stepped meanwhile. On another machine or boot it is years away: a jump that no rate takes for time that passed.
     """
-    return _EPOCH_AT_BOOT + time.monotonic()
+    return _ORIGIN + time.monotonic()

@@ -13,6 +13,8 @@ RETRANSMITS = "roce:retransmitted_packets:ratio"
 
 # A stray frame the other way does not make it both directions.
 _ONE_WAY = 1000
+# A collector's clock that runs this much faster than Prometheus's has jumped: it is another machine's, or boot's.
+_CLOCK_JUMP = 100
 
 _ON_HOSTS = (
     link.PFC_PAUSED_SECONDS,
@@ -56,7 +58,7 @@ def clocked_rate(site: Site, metric: Metric, role: str, seconds: float) -> str:
     by_clock = ", ".join(["collector", *finer]) if role == "host" else by_device
     return site.merged(
         either(
-            f"{counted}\n  / ignoring ({by_clock}) group_left ()\n(rate({clock}) > 0)",
+            f"{counted}\n  / ignoring ({by_clock}) group_left ()\n(rate({clock}) > 0 < {_CLOCK_JUMP})",
             f"{counted}\n  unless ignoring ({by_device})\ncount_over_time({clock})",
         )
     )

@@ -6,6 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 Sample = tuple[float, float]
+# A collector's clock that gains this many seconds is another machine's, or boot's.
+_CLOCK_JUMP = 3600
 
 
 class Series(NamedTuple):
@@ -54,7 +56,7 @@ def rate(samples: Sequence[Sample], clock: Mapping[float, float], cleared: Conta
     increase = seconds = 0.0
     for (began, before), (ended, after) in pairwise(samples):
         elapsed = clock[ended] - clock[began] if began in clock and ended in clock else ended - began
-        if elapsed > 0 and after >= before and ended not in cleared:
+        if 0 < elapsed < ended - began + _CLOCK_JUMP and after >= before and ended not in cleared:
             steps.append((ended, (after - before) / elapsed))
             increase += after - before
             seconds += elapsed
