@@ -2,7 +2,7 @@
 
 import re
 
-from rocewatch.platforms.screen import rejection, shown_lines
+from rocewatch.platforms.screen import refuse_if_split, rejection, shown_lines
 from rocewatch.platforms.switch import Dialect
 
 _MORE = "---- More ----"
@@ -19,12 +19,15 @@ DIALECT = Dialect(
     read_only=re.compile(r"display [A-Za-z0-9 /:-]+"),
 )
 
-_PROMPT_OR_LOG = re.compile(r"<[^<>]{1,256}>|\[[^\[\]]{1,256}\](?: ?dis|$)|dis(?:play)? |[%*#][A-Z][a-z]{2} +\d+ \d\d:")
+_PROMPT = re.compile(r"<[^<>]{1,256}>|\[[^\[\]]{1,256}\](?: ?dis|$)|dis(?:play)? ")
+_LOG = re.compile(r"[%*#][A-Z][a-z]{2} {1,2}\d{1,2} \d\d:")
 
 
 def clean(text: str) -> list[str]:
     """Lines keep their indents, which tell a folded row from a new one."""
-    lines = [line for line in shown_lines(text, _MORE) if not _PROMPT_OR_LOG.match(line)]
+    if _LOG.search(text):
+        refuse_if_split(text, _LOG, _PROMPT)
+    lines = [line for line in shown_lines(text, _MORE) if not _PROMPT.match(line) and not _LOG.match(line)]
     if complaint := next(filter(DIALECT.error.match, lines), None):
         raise rejection(complaint.strip())
     return lines

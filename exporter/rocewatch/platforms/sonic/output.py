@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rocewatch.errors import CommandError, UnknownLayout
+from rocewatch.errors import CommandError, Interrupted, UnknownLayout
 from rocewatch.platforms.screen import rejection, shown_lines
 
 PORT = re.compile(r"Ethernet\d{1,5}", re.ASCII)
@@ -18,6 +18,7 @@ _RULE = re.compile(r" *-{2,}(?: +-{2,})+")
 _NOTE = re.compile(r" *(?:(?:\S+ )?Last cached time|For namespace|Reminder: |Total entries displayed|-+$)")
 _DOCUMENT = re.compile(r" *\{")
 _LINE_OF_DOCUMENT = re.compile(r"\n *\{")
+_BROADCASTS = ("Broadcast message from ", "Message from syslogd@")
 _LONGEST_DUMP = 2**24
 
 
@@ -28,6 +29,8 @@ class Table(NamedTuple):
 
 def clean(text: str) -> list[str]:
     """A dump ends with no newline, so a prompt may share its last line."""
+    if any(start in text for start in _BROADCASTS):
+        raise Interrupted("a broadcast message came with the output, and its lines cannot be told from it")
     lines = shown_lines(text, "--More--", _LONGEST_DUMP)
     cleaned = (found[1] if (found := _PROMPTED.fullmatch(line)) else line for line in lines)
     return [line for line in cleaned if line]
