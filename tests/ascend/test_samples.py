@@ -1,8 +1,6 @@
 """Every sample of a polled command, with the values that it must give."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from rocewatch.errors import CommandError, RocewatchError, UnknownLayout
 from rocewatch.metrics.exposition import render
@@ -302,20 +300,6 @@ def test_two_lane_cold_and_older_modules():
     }
     older = read(COMMANDS["optical"], "present : present\nRx Power : 0.5000 mW\nVcc : get failed\n")
     assert (older.value("optics_receive_power_watts", lane=0), older.value("optics_supply_volts")) == (0.0005, None)
-
-
-@given(st.data())
-def test_damaged_text_gives_readings_or_a_clear_error(data):
-    for name in data.draw(st.lists(st.sampled_from(sorted(EXPECTED)), min_size=5, max_size=5)):
-        text = sample(name)
-        start = data.draw(st.integers(0, len(text)))
-        damage = data.draw(st.text(max_size=5) | st.text("0123456789-.:e ²\n", max_size=30))
-        try:
-            page = read(command_of(name), text[:start] + damage + text[start + data.draw(st.integers(0, 20)) :])
-        except CommandError as error:
-            assert str(error)
-        else:
-            assert all(series.value >= 0 for series in page.samples if series.name.endswith("_total"))
 
 
 def test_the_parse_command():

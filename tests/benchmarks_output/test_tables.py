@@ -1,8 +1,6 @@
 import json
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from rocewatch.errors import RocewatchError
 from rocewatch.jobs.benchmarks import TRIGGERS, BenchmarkReader, load_baseline, read_json
@@ -128,15 +126,3 @@ def test_baselines_compare_like_with_like(tmp_path):
     (tmp_path / "saved").write_text(text)
     with pytest.raises(RocewatchError, match="diagnose --json"):
         load_baseline(tmp_path / "saved")
-
-
-@settings(max_examples=80)
-@given(
-    st.sampled_from(list(EXPECTED)), st.data(), st.sampled_from(["", " ", "\n", " nan ", "9" * 400, "-", " ² ", "0"])
-)
-def test_damaged_output_is_read_or_left(name, data, put):
-    text = sample(name)
-    at = data.draw(st.integers(0, len(text)))
-    for table in read(text[:at] + put + text[at + data.draw(st.integers(0, 30)) :]):
-        assert table.describe(1e9, [table])[0].startswith(table.tool)
-        json.dumps(table.as_json(1e9, [table]), allow_nan=False)

@@ -1,9 +1,5 @@
-import contextlib
-import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from rocewatch.errors import CommandError, Refused, UnknownLayout, Unsupported
 from rocewatch.metrics.exposition import render
@@ -295,15 +291,6 @@ def test_each_counter_is_timed_by_its_own_command():
     assert len(set(collectors)) == len(collectors)
     for command in PLATFORM.commands:
         assert {metric.collector for metric in command.metrics if metric.kind == "counter"} <= {command.collector}
-
-
-@given(st.sampled_from(sorted(CASES)), st.data())
-def test_damaged_output_gives_readings_or_a_clear_error(sample, data):
-    parts = re.split(r"(\s+)", text_of(sample))
-    for _ in range(3):
-        parts[data.draw(st.integers(0, len(parts) - 1))] = data.draw(st.text("01/-*[(K)²\n :", max_size=4))
-    with contextlib.suppress(CommandError):
-        render(read(sample, "".join(parts)))
 
 
 def test_parse_command():

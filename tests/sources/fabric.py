@@ -26,7 +26,8 @@ def series_at(case, times, **labels):
 
 
 def head(series):
-    return series.name + "{" + ",".join(f"{name}={json.dumps(text)}" for name, text in series.labels.items()) + "}"
+    pairs = (f"{name}={json.dumps(text, ensure_ascii=False)}" for name, text in series.labels.items())
+    return series.name + "{" + ",".join(pairs) + "}"
 
 
 def page_at(series, time):

@@ -11,6 +11,7 @@ import click
 from rocewatch import __version__
 from rocewatch.cli._common import Exit
 from rocewatch.errors import RocewatchError
+from rocewatch.text import printable
 
 
 class _Subcommands(click.Group):
@@ -29,7 +30,8 @@ class _Subcommands(click.Group):
         try:
             return super().invoke(ctx)
         except RocewatchError as error:
-            click.echo(f"rocewatch: {error}", err=True)
+            for line in f"rocewatch: {error}".split("\n"):
+                click.echo(printable(line, len(line)), err=True)
             ctx.exit(Exit.BAD_INPUT)
 
 

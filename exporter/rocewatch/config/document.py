@@ -61,6 +61,14 @@ def _hint(text: str) -> str:
     return f"; line {line} has a no-break or full-width space where a plain one belongs" if found else ""
 
 
+class _Loader(yaml.SafeLoader):
+    def fetch_more_tokens(self) -> None:
+        """PyYAML looks at every open bracket for each token."""
+        if self.flow_level > MAX_DEPTH + 1:
+            raise RecursionError
+        super().fetch_more_tokens()  # type: ignore[no-untyped-call]
+
+
 class Document:
     """A YAML or JSON file whose scalars stay text until a model types them: `010` and `no` can be names."""
 
@@ -69,13 +77,15 @@ class Document:
         self._lines: dict[Location, int] = {}
         text = text or read_text(path)
         try:
-            root = yaml.compose(_tabs_out_of_json(text), yaml.SafeLoader)
+            root = yaml.compose(_tabs_out_of_json(text), _Loader)
         except yaml.MarkedYAMLError as error:
             # PyYAML's own text quotes the line, which may hold a secret.
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise ConfigError(f"{path}:{line}: not valid YAML: {printable(error.problem or '')}{_hint(text)}") from None
         except yaml.YAMLError:
             raise ConfigError(f"{path}: not valid YAML: it holds control characters") from None
+        except (ValueError, OverflowError):
+            raise ConfigError(f"{path}: not valid YAML: an escape or a %YAML version is out of range") from None
         except RecursionError:
             raise ConfigError(f"{path}: nested more than {MAX_DEPTH} deep") from None
         self._nodes = 0

@@ -9,6 +9,7 @@ from rocewatch.errors import RocewatchError
 from rocewatch.text import decode, printable
 
 _NAME = re.compile(r"(?:\w[\w.-]*@)?\w[\w.-]*", re.ASCII)
+_LARGEST = 16 * 2**20
 _SLOT_KEYS = ("slots", "count", "cpu")
 _LIMIT_KEYS = ("max_slots", "max-slots", "slots_max", "slots-max")
 
@@ -28,12 +29,15 @@ class HostEntry(NamedTuple):
 def read_hostfile(path: Path) -> list[HostEntry]:
     """One entry a line, in order, so a host may come more than once. A name is safe as an argument and in a shell."""
     try:
-        text = decode(path.read_bytes())
+        with path.open("rb") as file:
+            raw = file.read(_LARGEST + 1)
     except OSError as error:
         raise HostfileError(f"cannot read {path}: {error.strerror}") from None
+    if len(raw) > _LARGEST:
+        raise HostfileError(f"{path}: larger than {_LARGEST // 2**20} MiB")
     entries = []
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-        words = re.sub(r"\s*=\s*", "=", re.split("#|//", line)[0]).split()
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", decode(raw)), 1):
+        words = "=".join(map(str.strip, re.split("#|//", line)[0].split("="))).split()
         if words:
             try:
                 entries.append(HostEntry(*_name_and_slots(words), number))

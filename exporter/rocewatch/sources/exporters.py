@@ -109,7 +109,7 @@ class _Sampler:
             return [_Target(own, name, error=error)]
         try:
             switches = [str(group["labels"]["__param_target"]) for group in json.loads(listed)]
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, RecursionError):
             raise RocewatchError(f"{shown(base.geturl())}/targets: not a switch exporter's list") from None
         return [_Target(f"{base.geturl()}/metrics?{urlencode({'target': each})}", each) for each in switches]
 

@@ -29,7 +29,7 @@ class Pages:
             seen = min(time, stamp / 1000) if stamp is not None and identity[0] in REMEMBERED else time
             self._samples.setdefault(identity, {})[seen] = value
 
-    def parse(self, page: bytes, place: str) -> Iterator[tuple[Identity, float, int | None]]:
+    def parse(self, page: bytes, place: str) -> Iterator[tuple[Identity, float, float | None]]:
         """The finite samples of the metrics that triage reads."""
         for number, line in enumerate(decode(page).split("\n"), 1):
             if not (line := line.strip()) or line[0] == "#":
@@ -38,9 +38,9 @@ class Pages:
             try:
                 identity = self._identify(line[:cut])
                 text, *rest = line[cut:].split()
-                stamp = int(" ".join(rest)) if rest else None
+                stamp = float(int(" ".join(rest))) if rest else None
                 value = float(text)
-            except ValueError:
+            except (ValueError, OverflowError):
                 raise RocewatchError(f"{place}:{number}: not a Prometheus sample: {printable(line, 120)}") from None
             if identity and math.isfinite(value):
                 yield identity, value, stamp

@@ -10,6 +10,7 @@ from rocewatch.sources.pages import Pages
 from rocewatch.text import printable
 from rocewatch.triage.window import Window
 
+_LARGEST = 2**30
 _LAYOUT = "expected two or more folders, as in <Unix seconds>/<any name>.prom"
 _ESCAPES = {ord("\\"): "\\\\", ord('"'): '\\"', ord("\n"): "\\n"}
 
@@ -24,7 +25,10 @@ def read_snapshots(folder: Path, config: Config, seconds: float | None = None) -
         for time, snapshot in timed:
             for file in sorted(snapshot.iterdir()):
                 if file.suffix.lower() == ".prom" and not file.name.startswith("."):
-                    pages.add(file.read_bytes(), time, printable(str(file), 1000))
+                    place = printable(str(file), 1000)
+                    if file.stat().st_size > _LARGEST or not file.is_file():
+                        raise RocewatchError(f"{place}: not a plain file of at most {_LARGEST // 2**20} MiB")
+                    pages.add(file.read_bytes(), time, place)
     except OSError as error:
         raise RocewatchError(f"{error.filename}: cannot read it: {error.strerror}") from None
     first, last = timed[0][0], timed[-1][0]

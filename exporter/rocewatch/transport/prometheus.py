@@ -124,7 +124,7 @@ def _read_answer(place: str, status: int, body: bytes) -> list[Result]:
         if warnings or answer.get("isPartial"):
             raise PartialAnswer(f"{place}: it gave only part of the answer. {printable(' '.join(warnings))}".rstrip())
         return [result for each in answer["data"]["result"] or () if (result := _result(each)).samples]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         raise QueryFailed(f"{place}: HTTP {status}, and not an answer of the Prometheus query API") from None
 
 
@@ -132,4 +132,7 @@ def _result(given: dict[str, Any]) -> Result:
     labels = given["metric"]
     labels.pop("__name__", None)
     pairs = given["values"] if "values" in given else [given["value"]]
-    return Result(labels, [(float(time), value) for time, text in pairs if math.isfinite(value := float(text))])
+    samples = [(float(time), value) for time, text in pairs if math.isfinite(value := float(text))]
+    if not all(isinstance(text, str) for text in labels.values()) or not math.isfinite(sum(at for at, _ in samples)):
+        raise ValueError
+    return Result(labels, samples)

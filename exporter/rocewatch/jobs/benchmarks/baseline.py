@@ -14,9 +14,11 @@ _LARGEST = 64 * 2**20
 def load_baseline(path: Path | str) -> Baseline:
     try:
         with Path(path).open("rb") as file:
-            raw = file.read(_LARGEST)
+            raw = file.read(_LARGEST + 1)
     except OSError as error:
         raise RocewatchError(f"cannot read the baseline {path}: {error.strerror}") from None
+    if len(raw) > _LARGEST:
+        raise RocewatchError(f"{path}: larger than {_LARGEST // 2**20} MiB")
     try:
         tables = [_table(each) for each in json.loads(decode(raw))["benchmarks"]]
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):

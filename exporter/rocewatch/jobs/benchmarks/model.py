@@ -167,7 +167,7 @@ def figure(cell: object) -> float | None:
         value = float(cell) if isinstance(cell, str | int | float) else math.nan
     except (ValueError, OverflowError):
         return None
-    return value if 0 <= value < 1e19 else None
+    return value if value == 0 or 1e-19 < value < 1e19 else None
 
 
 def whole(cell: str) -> int | None:

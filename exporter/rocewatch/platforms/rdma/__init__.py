@@ -27,6 +27,7 @@ class Rdma:
 
     def read_saved(self, command: str, text: str) -> list[Reading]:
         typed = " ".join(_SHELL_TAIL.split(command)[0].split())
+        text = re.sub(r"\r\n?", "\n", text)
         found = _TOOL.search(typed)
         tool, arguments = found.groups() if found else ("", "")
         if tool in ("lldpctl", "lldpcli"):

@@ -1,0 +1,69 @@
+"""Input past a limit, and input that once broke a parser."""
+
+import os
+
+import pytest
+
+from rocewatch.config.root import Config, load_config
+from rocewatch.errors import RocewatchError
+from rocewatch.jobs.benchmarks import load_baseline
+from rocewatch.jobs.hostfile import read_hostfile
+from rocewatch.sources.snapshots import read_snapshots
+from tests.bad_input.parsers import ANSWER, BASELINE, PAGE, all_parsers
+
+HUGE = b"9" * 400
+DEEP = b"[" * 100_000
+REFUSED = [
+    ("configuration", b'a: "\\UFFFFFFFF"', "out of range"),
+    ("configuration", b'a: "\\U00110000"', "out of range"),
+    ("configuration", DEEP, "more than 20"),
+    ("configuration", b"a: " + b"[" * 30, "more than 20"),
+    ("configuration", b"&a [*a]", "more than 20"),
+    ("inventory", DEEP, "nested too deep"),
+    ("snapshot", PAGE.replace(b"5000", HUGE), "a.prom:4: not a Prometheus sample"),
+    ("prometheus answer", ANSWER.replace(b"100", HUGE), "not an answer"),
+    ("prometheus answer", ANSWER.replace(b"100", b"NaN"), "not an answer"),
+    ("prometheus answer", ANSWER.replace(b'"a0"', b"[]"), "not an answer"),
+    ("prometheus answer", DEEP, "not an answer"),
+    ("baseline", DEEP, "must be the output"),
+    ("archive manifest", DEEP, "not JSON"),
+    ("rdma: lldpctl -f json0 eth0", b'{"lldp":' + DEEP, "not one whole JSON"),
+    ("sonic: show queue counters", b'{"a":' + DEEP, "no whole JSON"),
+]
+
+
+@pytest.mark.parametrize(("name", "raw", "message"), REFUSED, ids=[name for name, _, _ in REFUSED])
+def test_refused_with_the_cause(name, raw, message, tmp_path):
+    with pytest.raises(RocewatchError, match=message):
+        all_parsers()[name].read(raw, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("read", "mebibytes"),
+    [
+        (load_config, 16),
+        (read_hostfile, 16),
+        (load_baseline, 64),
+        (lambda path: read_snapshots(path.parent.parent, Config()), 1024),
+    ],
+)
+def test_a_file_past_its_limit_is_refused(read, mebibytes, tmp_path):
+    path = tmp_path / "100/large.prom"
+    path.parent.mkdir()
+    path.touch()
+    os.truncate(path, mebibytes * 2**20 + 1)
+    with pytest.raises(RocewatchError, match=f"large.prom: .* {mebibytes} MiB"):
+        read(path)
+
+
+def test_a_time_too_small_to_divide_by_is_no_measurement(tmp_path):
+    (tmp_path / "saved").write_bytes(BASELINE.replace(b"30.5", b"1e-320"))
+    assert [point.time_us for point in load_baseline(tmp_path / "saved")[0].points] == [None, 3000]
+
+
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r"])
+def test_line_endings_change_no_reading(ending):
+    for name, (read, samples) in all_parsers().items():
+        if ": " in name and not name.startswith("log: "):
+            plain = samples[0].replace(b"\r\n", b"\n")
+            assert read(plain.replace(b"\n", ending), None) == read(plain, None), name
