@@ -23,12 +23,16 @@ _REJECTIONS = (
 
 def shown_lines(text: str, pager: str, longest: int = MAX_LINE) -> list[str]:
     """With their indents, and without blank ones."""
-    text = _COLOUR.sub("", text)
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
     if text.rstrip().endswith(pager):
         raise UnknownLayout("the output is cut short at the pager")
-    if pager in text:
+    # A pager is mostly dashes, like the rules of a table, and that makes a search for all of it slow.
+    if pager.strip("- ") in text:
         text = re.sub(rf" {{0,2}}{re.escape(pager)}(?: ?{_LEFT} {{0,80}}{_LEFT})?", "", text)
-    lines = [line for raw in _UNSEEN.sub("", text).replace("\r", "\n").split("\n") if (line := raw.rstrip())]
+    if any(control in text for control in "\x1b\x00\x07\x08"):
+        text = _UNSEEN.sub("", text)
+    lines = list(filter(None, map(str.rstrip, text.replace("\r", "\n").split("\n"))))
     if max(map(len, lines), default=0) > longest:
         raise UnknownLayout(f"a line is longer than {longest} characters")
     return lines
@@ -36,18 +40,16 @@ def shown_lines(text: str, pager: str, longest: int = MAX_LINE) -> list[str]:
 
 def refuse_if_split(text: str, log: re.Pattern[str], prompt: re.Pattern[str]) -> None:
     """A log message that lands inside a line cuts it, and a number with it. One after a blank line cut nothing."""
-    in_a_line = split = False
+    in_a_line = False
     for raw in text.split("\n"):
         line = _UNSEEN.sub("", raw).rstrip().lstrip("\r")
         found = log.search(line)
         if not line or prompt.match(line):
             in_a_line = False
-        elif found and not line[: found.start()].strip():
-            split = split or in_a_line
-        elif found or split:
-            raise Interrupted("a log message came in mid-output, and may have cut a line in two")
-        else:
+        elif not found:
             in_a_line = True
+        elif in_a_line or line[: found.start()].strip():
+            raise Interrupted("a log message came in mid-output, and may have cut a line in two")
 
 
 def rejection(message: str) -> CommandError:
