@@ -1,0 +1,1 @@
+"""The whole stack on a healthy fabric, under faults at random: `make soak`."""

@@ -1,0 +1,158 @@
+"""The running stack, and what has been seen of it."""
+
+import asyncio
+import contextlib
+import os
+import sys
+import time
+from collections import Counter, defaultdict
+
+import aiohttp
+import yaml
+
+from benchmarks.soak import stepped_clock, truth, usage
+from benchmarks.soak.tool_faults import replace_file
+from rocewatch.lab.fluid import PACKET_BYTES
+
+_PATIENCE = 90
+POLL_SECONDS = 5
+_PACE = {"interval": f"{POLL_SECONDS}s", "slow_interval": "40s", "timeout": "3s"}
+_TRUE_ALERTS = {
+    "RoceDeviceUnreachable",
+    "RoceCollectorFailing",
+    "RoceMonitoringBlind",
+    "RoceAnalyzerDown",
+    "RoceAnalyzerBlind",
+}
+_RATES = {
+    "port_sent_bytes": ("sent_bytes", 1),
+    "port_received_bytes": ("received_bytes", 1),
+    "port_sent_packets": ("sent_bytes", PACKET_BYTES),
+    "queue_sent_bytes": ("sent_bytes", 1),
+    "rdma_sent_packets": ("sent_bytes", PACKET_BYTES),
+}
+
+
+class Rig:
+    def __init__(self, stack, proxy, session):
+        self.stack, self.world, self.proxy = stack, stack.world, proxy
+        self.daemons = [*stack.devices.hosts, "switches", "analyzer"]
+        self.pages = defaultdict(dict)
+        self.truths = {}
+        self.failures = Counter()
+        self.checked = Counter()
+        self.lives = defaultdict(list)
+        self.highest_rate = 0
+        self._session = session
+        self._began = time.monotonic()
+
+    def say(self, text):
+        print(f"{time.monotonic() - self._began:5.0f} s  {text}", flush=True)
+
+    def fail(self, text):
+        if not self.failures[text]:
+            self.say(f"FAILED: {text}")
+        self.failures[text] += 1
+
+    async def until(self, condition, otherwise):
+        deadline = time.monotonic() + _PATIENCE
+        while not condition():
+            if time.monotonic() > deadline:
+                return self.fail(f"{otherwise} in {_PATIENCE} s")
+            await asyncio.sleep(0.25)
+        return None
+
+    async def prepare(self):
+        """Start the daemons anew with short timeouts, clocks that can be stepped, and the proxy."""
+        for path in (self.stack.devices.switches, *self.stack.devices.hosts.values()):
+            config = yaml.safe_load(path.read_text())
+            config.get("node", config.get("switch_defaults")).update(_PACE)
+            path.write_text(yaml.safe_dump(config | {"prometheus": {"timeout": "5s"}}))
+        for name in self.daemons:
+            self.step_clock(name, 0)
+            arguments = self.child(name).process.args[3:]
+            arguments = [self.proxy.url if each == self.proxy.upstream else each for each in arguments]
+            arguments += ["--interval", _PACE["interval"]] * (name == "analyzer")
+            self.kill(name)
+            self.start(name, [sys.executable, "-m", stepped_clock.__name__, self._offset(name), *arguments])
+        await asyncio.gather(*(self.child(name).wait_until_ready() for name in self.daemons))
+        await asyncio.sleep(3 * POLL_SECONDS)
+        await self._read_pages()
+        devices = self.pages.keys() - {"analyzer"}
+        self.truths = {device: truth.Truth(self.world, self.pages[device]) for device in devices}
+
+    def child(self, name):
+        return self.stack.children.by_name[name]
+
+    def kill(self, name):
+        self.child(name).process.kill()
+        self.child(name).process.wait()
+
+    def start(self, name, command=None):
+        children, old = self.stack.children, self.child(name)
+        environment = os.environ | {"XDG_STATE_HOME": str(children.folder / "state")}
+        children.start(name, old.address, command or old.process.args, environment)
+
+    def step_clock(self, name, seconds):
+        replace_file(self._offset(name), str(seconds))
+
+    def notified(self, alert):
+        if alert["alertname"] not in _TRUE_ALERTS:
+            self.fail(f"a false alert: {alert}")
+
+    async def watch_pages(self):
+        while True:
+            await self._read_pages()
+            for device, known in self.truths.items():
+                self.checked["values"] += len(self.pages[device])
+                for falsehood in list(known.falsehoods(self.pages[device]))[:3]:
+                    self.fail(f"a false value: {falsehood}")
+            for series in self.pages["analyzer"]:
+                if series.startswith(("roce_incident", "roce_finding")):
+                    self.fail(f"a false verdict: {series}")
+            for name in self.daemons:
+                pid = self.child(name).process.pid
+                with contextlib.suppress(OSError, KeyError):
+                    self.lives[name, pid].append(usage.measure(pid))
+            await asyncio.sleep(POLL_SECONDS / 2)
+
+    async def watch_prometheus(self):
+        """No true rate is above what a port sends while the job communicates."""
+        ports = {port.key: port for port in self.world.fabric.ports()}
+        while True:
+            await asyncio.sleep(15)
+            for name, (activity, unit) in _RATES.items():
+                for labels, rate in await self._query(f"max_over_time(roce:{name}:rate[1m])"):
+                    peak = self.world.rate(ports[labels["device"], labels["port"]], activity) / unit
+                    self.checked["rates"] += 1
+                    self.highest_rate = max(self.highest_rate, rate / (peak or 1))
+                    if rate > 1.05 * peak:
+                        self.fail(f"a spike of {name} at {labels['device']} {labels['port']}: {rate / (peak or 1):.2f}")
+            for labels, _ in await self._query('max_over_time(ALERTS{alertstate="firing"}[1m])'):
+                self.notified(labels)
+
+    def _offset(self, name):
+        return self.stack.children.folder / f"{name}.offset"
+
+    async def _read_pages(self):
+        urls = {name: f"{self.stack.url(name)}/metrics" for name in self.daemons}
+        switches = urls.pop("switches")
+        urls |= {name: f"{switches}?target={name}" for name in self.world.fabric.switches}
+        pages = await asyncio.gather(*map(self._get, urls.values()))
+        self.pages.update(zip(urls, map(truth.parse, pages), strict=True))
+
+    async def _get(self, url):
+        try:
+            async with self._session.get(url, raise_for_status=True) as response:
+                return await response.text()
+        except (aiohttp.ClientError, asyncio.TimeoutError):
+            return ""
+
+    async def _query(self, query):
+        try:
+            url = f"{self.proxy.upstream}/api/v1/query"
+            async with self._session.get(url, params={"query": query}, raise_for_status=True) as response:
+                found = (await response.json())["data"]["result"]
+        except (aiohttp.ClientError, asyncio.TimeoutError):
+            return []
+        return [(each["metric"], float(each["value"][1])) for each in found]
