@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from rocewatch.capture import HINT
 from rocewatch.config.fabric import Intent
@@ -75,7 +76,7 @@ class DeviceCache:
         self._outcomes = {key: kept for key, kept in self._outcomes.items() if port not in (None, kept.port)}
 
     def readings(self) -> list[Reading]:
-        return [reading for outcome in self._outcomes.values() for reading in outcome.readings]
+        return list(chain.from_iterable(outcome.readings for outcome in self._outcomes.values()))
 
     def failures(self) -> list[Outcome]:
         return [outcome for outcome in self._outcomes.values() if outcome.error]

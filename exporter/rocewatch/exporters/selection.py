@@ -1,6 +1,6 @@
 """Leave out the queues and DSCP entries that say nothing; they would be most of a fabric's series."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from rocewatch.config.fabric import Intent
 from rocewatch.metrics import host, link, switch
@@ -9,7 +9,7 @@ from rocewatch.metrics.model import QUEUE, Metric, Reading
 _USUAL_DSCPS = (24, 25, 26, 33, 48)
 # A NIC's class map is only of use whole, and a PFC setting of 0 is how "off" differs from "not read".
 _WHOLE = (host.PRIORITY_TRAFFIC_CLASS, link.PFC_ENABLED)
-_DSCP_MAPS = (host.DSCP_TRAFFIC_CLASS, host.DSCP_PRIORITY, switch.DOMAIN_DSCP_PRIORITY)
+_DSCP_MAPS = {host.DSCP_TRAFFIC_CLASS, host.DSCP_PRIORITY, switch.DOMAIN_DSCP_PRIORITY}
 
 
 class Selection:
@@ -27,21 +27,23 @@ class Selection:
     def queue_count(self) -> int:
         return len(self._queues)
 
-    def keep(self, readings: Sequence[Reading]) -> Iterator[Reading]:
-        by_queue = {metric for metric in {reading.metric for reading in readings} if _is_by_queue(metric)}
-        self._queues.update(labels[:2] for metric, labels, value in readings if value and metric in by_queue)
-        self._queues.update(labels for metric, labels, value in readings if value and metric is link.PFC_ENABLED)
-        for reading in readings:
-            metric, labels, value = reading
-            if metric in by_queue:
-                if labels[:2] in self._queues or labels[1] in self._priorities:
-                    yield reading
-            elif metric in _DSCP_MAPS:
-                dscp = reading.label("dscp")
-                if dscp in self._dscps or value != (0 if metric is host.DSCP_TRAFFIC_CLASS else int(dscp) // 8):
-                    yield reading
-            else:
-                yield reading
+    def keep(self, readings: Sequence[Reading]) -> list[Reading]:
+        metrics = {each.metric for each in readings}
+        by_queue = set(filter(_is_by_queue, metrics))
+        signs, queues, priorities = by_queue | {link.PFC_ENABLED}, self._queues, self._priorities
+        queues.update([each.labels[:2] for each in readings if each.value and each.metric in signs])
+        kept = [
+            each
+            for each in readings
+            if each.metric not in by_queue or each.labels[1] in priorities or each.labels[:2] in queues
+        ]
+        if metrics.isdisjoint(_DSCP_MAPS):
+            return kept
+        return [each for each in kept if each.metric not in _DSCP_MAPS or self._is_notable(each)]
+
+    def _is_notable(self, entry: Reading) -> bool:
+        dscp = entry.label("dscp")
+        return dscp in self._dscps or entry.value != (0 if entry.metric is host.DSCP_TRAFFIC_CLASS else int(dscp) // 8)
 
 
 def _is_by_queue(metric: Metric) -> bool:

@@ -1,6 +1,7 @@
 """The switch exporter: many pollers in one event loop, and their pages."""
 
 import asyncio
+import gc
 import hashlib
 import logging
 from collections import Counter
@@ -23,6 +24,8 @@ log = logging.getLogger(__name__)
 
 CONCURRENT_LOGINS = 32
 _START_GAP = 0.1
+# Above what one poll makes and drops, so that polls alone never start the garbage collector, which stops all scrapes.
+_OBJECTS_BEFORE_COLLECTING = 10_000
 _STATES = {True: "up", False: "down", None: "pending"}
 
 
@@ -73,6 +76,7 @@ class SwitchService:
         self._changed.set()
 
     async def run(self) -> None:
+        gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
         tasks: dict[SwitchPoller, asyncio.Task[None]] = {}
         try:
             while True:

@@ -14,7 +14,7 @@ from rocewatch.exporters.switch_aliases import PortAliases
 from rocewatch.exporters.switch_ports import PortCollector, Totals, port_totals
 from rocewatch.metrics import switch as metrics
 from rocewatch.metrics.link import LINK_INFO
-from rocewatch.metrics.model import Reading
+from rocewatch.metrics.model import PORT, Reading
 from rocewatch.platforms.switch import Command, load_switch_platform
 from rocewatch.text import printable
 from rocewatch.transport.ssh.connector import Connector
@@ -122,7 +122,8 @@ class SwitchPoller:
             readings = await self._read(text)
         except Interrupted:
             readings = await self._read(text)
-        wanted = [reading for reading in readings if reading.metric in command.metrics]
+        own = set(command.metrics)
+        wanted = [reading for reading in readings if reading.metric in own]
         if readings and not wanted and not command.text:
             raise Unsupported("the reply holds no more than the whole-switch command gives")
         return wanted
@@ -148,8 +149,10 @@ class SwitchPoller:
         self._worked.add(command)
         self._failures[command] = 0
         self._due[command] = began + self.switch.slow_interval if command.slow else 0
-        self._ports.update((each.labels[0], None) for each in readings if each.metric.labels[:1] == ("port",))
-        self._aliases.learn(self.switch.name, readings)
+        by_port = {metric for metric in command.metrics if metric.labels[:1] == PORT}
+        self._ports.update({each.labels[0]: None for each in readings if each.metric in by_port})
+        if metrics.PORT_ALIAS_INFO in command.metrics:
+            self._aliases.learn(self.switch.name, readings)
         self._record(command, Outcome(text, command.collectors, at, clock.now() - at, readings))
 
     def _record(self, command: Command, outcome: Outcome) -> None:

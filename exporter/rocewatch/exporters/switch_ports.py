@@ -20,9 +20,9 @@ _MOVED, _HINTED, _SPARE = range(3)
 
 def port_totals(readings: Iterable[Reading], metrics: Iterable[Metric]) -> Totals:
     totals: Totals = {metric: {} for metric in (*metrics, link.PORT_UP)}
-    for metric, labels, value in readings:
-        if (ports := totals.get(metric)) is not None:
-            ports[labels[0]] = ports.get(labels[0], 0) + value
+    for metric, labels, value in [each for each in readings if each.metric in totals]:
+        ports = totals[metric]
+        ports[labels[0]] = ports.get(labels[0], 0) + value
     return totals
 
 
@@ -85,8 +85,8 @@ class PortCollector:
 
     def _signs(self, port: str, totals: Totals) -> tuple[_Signs, _Signs]:
         return (
-            tuple(totals[metric].get(port) for metric in self.form.follows),
-            tuple(totals[metric].get(port) for metric in self.form.hints),
+            tuple([totals[metric].get(port) for metric in self.form.follows]),
+            tuple([totals[metric].get(port) for metric in self.form.hints]),
         )
 
 
@@ -94,4 +94,4 @@ def _moved(now: _Signs, before: _Signs | None) -> bool:
     """Before the first answer, whatever is not zero has moved."""
     if before is None:
         return any(now)
-    return any(value is not None and value != old for value, old in zip(now, before, strict=True))
+    return now != before and any(value is not None and value != old for value, old in zip(now, before, strict=True))

@@ -1,7 +1,8 @@
 """Readings as Prometheus text."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache
 
 from rocewatch.metrics.model import Metric, Reading
 
@@ -9,13 +10,31 @@ CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _ESCAPES = {ord("\\"): "\\\\", ord('"'): '\\"', ord("\n"): "\\n"} | dict.fromkeys(
     (*range(10), *range(11, 32), *range(127, 160)), "\ufffd"
 )
+_REMEMBERED_LABELS = 16384
 
 _Families = dict[Metric, dict[tuple[str, ...], str]]
 
 
-@lru_cache(maxsize=16384)
 def _pairs(names: tuple[str, ...], values: tuple[str, ...]) -> str:
     return ",".join(f'{name}="{value.translate(_ESCAPES)}"' for name, value in zip(names, values, strict=True) if value)
+
+
+class _Endings(dict[tuple[str, ...], str]):
+    """What stands between a series' name, or its common labels, and its value. Devices share most of them."""
+
+    def __init__(self, names: tuple[str, ...], after_common: bool) -> None:
+        self._names, self._after_common = names, after_common
+
+    def __missing__(self, values: tuple[str, ...]) -> str:
+        if len(self) >= _REMEMBERED_LABELS:
+            self.clear()
+        own = _pairs(self._names, values)
+        opening, bare = (",", "} ") if self._after_common else ("{", " ")
+        self[values] = ending = f"{opening}{own}}} " if own else bare
+        return ending
+
+
+_endings = cache(_Endings)
 
 
 class Lines:
@@ -46,13 +65,15 @@ class Lines:
 
     def _write(self, readings: Iterable[Reading], families: _Families) -> None:
         """Prometheus refuses a series given twice, so its last reading wins."""
-        shared = self._shared
-        for metric, labels, value in readings:
-            own = _pairs(metric.labels, labels)
-            pairs = f"{shared},{own}" if shared and own else shared or own
-            number = int(value) if value % 1 == 0 else value
-            line = f"{metric.name}{{{pairs}}} {number}\n" if pairs else f"{metric.name} {number}\n"
-            families.setdefault(metric, {})[labels] = line
+        by_metric: defaultdict[Metric, list[Reading]] = defaultdict(list)
+        for reading in readings:
+            by_metric[reading.metric].append(reading)
+        for metric, own in by_metric.items():
+            lines, endings = families.setdefault(metric, {}), _endings(metric.labels, bool(self._shared))
+            start = f"{metric.name}{{{self._shared}" if self._shared else metric.name
+            for _, labels, value in own:
+                number = value if type(value) is int or value % 1 else int(value)
+                lines[labels] = f"{start}{endings[labels]}{number}\n"
 
 
 def render(readings: Iterable[Reading], common: Mapping[str, str] | None = None) -> bytes:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 
 from rocewatch.errors import UnknownLayout
 from rocewatch.metrics import link, switch
@@ -38,7 +39,12 @@ def number(cell: str) -> int | None:
 
 def readings(labels: tuple[str, ...], *cells: tuple[Metric, str], unit: int = 1) -> list[Reading]:
     """A cell that the switch has no value for gives no reading."""
-    return [Reading(metric, labels, value * unit) for metric, cell in cells if (value := number(cell)) is not None]
+    found = []
+    for metric, cell in cells:
+        if (value := number(cell)) is not None:
+            # Reading() is written in Python, and takes twice as long.
+            found.append(tuple.__new__(Reading, (metric, labels, value * unit)))
+    return found
 
 
 def percentage(metric: Metric, labels: tuple[str, ...], cell: str) -> Iterator[Reading]:
@@ -63,7 +69,9 @@ def uptime(text: str) -> Iterator[Reading]:
 
 def mac(text: str) -> str:
     """Lower-case with colons, or empty if `text` is no MAC address."""
-    return bytes.fromhex(re.sub("[-:.]", "", text)).hex(":") if _MAC.fullmatch(text) else ""
+    return (
+        bytes.fromhex(text.replace("-", "").replace(":", "").replace(".", "")).hex(":") if _MAC.fullmatch(text) else ""
+    )
 
 
 def neighbour(port: str, device: str, port_id: str) -> Reading:
@@ -74,6 +82,8 @@ def neighbour(port: str, device: str, port_id: str) -> Reading:
 
 def require_one_value_each(found: list[Reading]) -> list[Reading]:
     """Two replies in one file, or a title that we missed, would let one port's values pass for another's."""
+    if len(set(map(hash, map(itemgetter(0, 1), found)))) == len(found):
+        return found
     seen: dict[tuple[Metric, tuple[str, ...]], float] = {}
     for metric, labels, value in found:
         if seen.setdefault((metric, labels), value) != value:

@@ -160,8 +160,10 @@ def _read(command: str, text: str, may_be_empty: tuple[Parser, ...]) -> list[Rea
         if parser in may_be_empty:
             return []
         raise UnknownLayout("there is no output")
-    physical = [each for each in parser(output) if not (port := each.label("port")) or is_physical(port)]
-    return require_one_value_each(physical)
+    found = list(parser(output))
+    if not all(map(is_physical, {each.labels[0] for each in found if each.labels})):
+        found = [each for each in found if not (port := each.label("port")) or is_physical(port)]
+    return require_one_value_each(found)
 
 
 @lru_cache(maxsize=4096)

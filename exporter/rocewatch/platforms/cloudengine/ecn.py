@@ -1,11 +1,13 @@
 """ECN marks and thresholds."""
 
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
 
 from rocewatch.metrics import switch
 from rocewatch.metrics.model import Reading
 from rocewatch.platforms.cells import header, percentage, readings
-from rocewatch.platforms.cloudengine.tables import KB, rows
+from rocewatch.platforms.cloudengine.tables import KB, REMEMBERED_ROWS, Row, rows
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _BY_PORT = header("Interface ECN-marked packets")
@@ -39,15 +41,21 @@ def parse_marks(output: Output) -> Iterator[Reading]:
 
 def parse_thresholds(output: Output) -> Iterator[Reading]:
     """A `*` by the queue is AI ECN. Brackets say that a threshold is the whole buffer."""
-    for row in rows(output, *_THRESHOLDS):
-        cells = row.text.replace("*", " ").replace("[", " ").replace("]", " ").split()
-        if len(cells) != 5:
-            raise row.unreadable()
-        queue, low, high, percent, depth = cells
-        labels = row.queue(queue)
-        yield from readings(labels, (switch.ECN_MIN, low), (switch.ECN_MAX, high), (switch.QUEUE_DEPTH, depth), unit=KB)
-        yield from percentage(switch.ECN_PROBABILITY, labels, percent)
-        yield Reading(switch.ECN_ADAPTIVE, labels, int("*" in row.text))
+    return chain.from_iterable(map(_thresholds, rows(output, *_THRESHOLDS)))
+
+
+@lru_cache(maxsize=REMEMBERED_ROWS)
+def _thresholds(row: Row) -> list[Reading]:
+    cells = row.text.replace("*", " ").replace("[", " ").replace("]", " ").split()
+    if len(cells) != 5:
+        raise row.unreadable()
+    queue, low, high, percent, depth = cells
+    labels = row.queue(queue)
+    return [
+        *readings(labels, (switch.ECN_MIN, low), (switch.ECN_MAX, high), (switch.QUEUE_DEPTH, depth), unit=KB),
+        *percentage(switch.ECN_PROBABILITY, labels, percent),
+        Reading(switch.ECN_ADAPTIVE, labels, int("*" in row.text)),
+    ]
 
 
 def parse_calculated_state(output: Output) -> Iterator[Reading]:

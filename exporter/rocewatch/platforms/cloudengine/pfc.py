@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
 
 from rocewatch.metrics import link, switch
 from rocewatch.metrics.model import Metric, Reading
 from rocewatch.platforms.cells import header, number, readings, text_cell
-from rocewatch.platforms.cloudengine.tables import KB, Row, rows, second_line
+from rocewatch.platforms.cloudengine.tables import KB, REMEMBERED_ROWS, Row, rows, second_line
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _FRAMES = header(
@@ -71,13 +73,18 @@ def _thresholds(row: Row) -> Iterator[tuple[Metric, int]]:
 
 
 def parse_trigger_status(output: Output) -> Iterator[Reading]:
-    for row in rows(output, _TRIGGER):
-        queue, mode, threshold, status = row.exactly(4)
-        labels = row.queue(queue)
-        yield from readings(labels, (switch.PFC_TURN_OFF_THRESHOLD, threshold))
-        if status.lower() in _TURNED_OFF:
-            # A watchdog set to TurnOff never shuts its port: there, ErrorDown has some other cause.
-            shut_by_watchdog = status.lower() == mode.lower() == "errordown"
-            yield Reading(switch.PFC_TURNED_OFF, labels, _TURNED_OFF[status.lower()] or int(shut_by_watchdog))
-        elif text_cell(status):
-            raise row.unreadable()
+    return chain.from_iterable(map(_trigger_status, rows(output, _TRIGGER)))
+
+
+@lru_cache(maxsize=REMEMBERED_ROWS)
+def _trigger_status(row: Row) -> list[Reading]:
+    queue, mode, threshold, status = row.exactly(4)
+    labels = row.queue(queue)
+    found = readings(labels, (switch.PFC_TURN_OFF_THRESHOLD, threshold))
+    if status.lower() in _TURNED_OFF:
+        # A watchdog set to TurnOff never shuts its port: there, ErrorDown has some other cause.
+        shut_by_watchdog = status.lower() == mode.lower() == "errordown"
+        found.append(Reading(switch.PFC_TURNED_OFF, labels, _TURNED_OFF[status.lower()] or int(shut_by_watchdog)))
+    elif text_cell(status):
+        raise row.unreadable()
+    return found

@@ -2,19 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from sys import intern
 
 from rocewatch.errors import UnknownLayout
 from rocewatch.metrics import link, switch
-from rocewatch.metrics.model import Reading
+from rocewatch.metrics.model import Metric, Reading
 from rocewatch.platforms.cells import BYTES_PER_MEGABIT, header, mac, readings
 from rocewatch.platforms.cloudengine.names import INTERFACE, is_physical
-from rocewatch.platforms.cloudengine.tables import rows
+from rocewatch.platforms.cloudengine.tables import REMEMBERED_ROWS, rows
 from rocewatch.platforms.cloudengine.terminal import Output
 
-_STATE = re.compile(r"^(?!Description)(\S{1,64}(?: [\d/:.]{1,24})?) current state *: *(.*)", re.MULTILINE)
-_ERRORS_OF = re.compile(rf"^[Ii]nterface ({INTERFACE}) Errors *:()", re.MULTILINE)
+# Each pattern begins with fixed text, which is found many times faster than `^`, `\b` or a choice.
+_STATE = re.compile(r"\n(?!Description)(\S{1,64} (?:[\d/:.]{1,24} )?)current state *: *(.*)")
+_ERRORS_OF = re.compile(rf"\n[Ii]nterface ({INTERFACE}) Errors *:()")
 _DESCRIPTION = re.compile(r"\nDescription *:.*")
-_FIELD = re.compile(r"\b(Discard|Total Error|CRC|Symbols|OutDiscards) *: *([^\s,]+(?:,\d{3})*)")
+_FIELDS = {
+    name: re.compile(rf"{name}(?<!\w{name}) *: *([^\s,]+(?:,\d{{3}})*)")
+    for name in ("Discard", "Total Error", "CRC", "Symbols", "OutDiscards")
+}
 _TRAFFIC = re.compile(r"\n(Input|Output) *: *(\S+) (bytes|packets), *(\S+) (bytes|packets)")
 _SECTION = re.compile(r"\n(Input|Output) *:(?=\n)")
 _SPEED = re.compile(r"\nSpeed *: *(\d{1,8})\b(?![.\d]| ?[GM])", re.ASCII)
@@ -27,16 +33,10 @@ _TRAFFIC_METRICS = {
     ("Output", "bytes"): link.PORT_SENT_BYTES,
     ("Output", "packets"): link.PORT_SENT_PACKETS,
 }
-_FIELD_METRICS = {
-    ("Input", "Discard"): link.PORT_RECEIVE_DROPS,
-    ("Input", "Total Error"): switch.PORT_RECEIVE_ERRORS,
-    ("Input", "CRC"): link.PORT_CRC_ERRORS,
-    ("Input", "Symbols"): switch.PORT_SYMBOL_ERRORS,
-    ("Output", "Discard"): switch.PORT_SEND_DROPS,
-    ("Errors", "CRC"): link.PORT_CRC_ERRORS,
-    ("Errors", "Symbols"): switch.PORT_SYMBOL_ERRORS,
-    ("Errors", "OutDiscards"): switch.PORT_SEND_DROPS,
-}
+_LINE_ERRORS = {"CRC": link.PORT_CRC_ERRORS, "Symbols": switch.PORT_SYMBOL_ERRORS}
+_INPUT = {"Discard": link.PORT_RECEIVE_DROPS, "Total Error": switch.PORT_RECEIVE_ERRORS, **_LINE_ERRORS}
+_OUTPUT = {"Discard": switch.PORT_SEND_DROPS}
+_ERRORS = {**_LINE_ERRORS, "OutDiscards": switch.PORT_SEND_DROPS}
 _BRIEF = header("Interface PHY Protocol InUti OutUti inErrors outErrors")
 _BRIEF_CEILING = "9999999999"
 
@@ -49,16 +49,16 @@ def parse_interfaces(output: Output) -> Iterator[Reading]:
             raise UnknownLayout(f"{port} lacks its Input or Output counters")
         yield from _state(port, state.lower())
         yield from _properties(port, sections[0])
-        for direction, *cells in _TRAFFIC.findall(sections[0]):
-            for cell, unit in (cells[:2], cells[2:]):
-                yield from readings((port,), (_TRAFFIC_METRICS[direction, unit], cell))
-        yield from _fields(port, "Input", sections[2])
-        yield from _fields(port, "Output", sections[4])
+        cells = _fields(sections[2], _INPUT) + _fields(sections[4], _OUTPUT)
+        for direction, first, first_unit, second, second_unit in _TRAFFIC.findall(sections[0]):
+            cells.append((_TRAFFIC_METRICS[direction, first_unit], first))
+            cells.append((_TRAFFIC_METRICS[direction, second_unit], second))
+        yield from readings((port,), *cells)
 
 
 def parse_errors(output: Output) -> Iterator[Reading]:
     for port, _, block in _blocks(output, _ERRORS_OF):
-        yield from _fields(port, "Errors", block)
+        yield from readings((port,), *_fields(block, _ERRORS))
 
 
 def parse_brief(output: Output) -> Iterator[Reading]:
@@ -71,20 +71,23 @@ def parse_brief(output: Output) -> Iterator[Reading]:
 
 def _blocks(output: Output, title: re.Pattern[str]) -> Iterator[tuple[str, str, str]]:
     """Each physical port, the rest of its title, and the text down to the next interface's."""
-    parts = title.split("\n".join(output.lines))
+    parts = title.split("\n" + "\n".join(output.lines))
     if len(parts) == 1:
         raise UnknownLayout(f"no interface below '{output.lines[0]}'")
     for name, rest, block in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         if is_physical(port := name.replace(" ", "")):
-            yield port, rest, block
+            yield intern(port), rest, block
 
 
-def _state(port: str, state: str) -> Iterator[Reading]:
+@lru_cache(maxsize=REMEMBERED_ROWS)
+def _state(port: str, state: str) -> list[Reading]:
     if not state.startswith("up") and "down" not in state:
         raise UnknownLayout(f"{port} has the unknown state '{state}'")
-    yield Reading(link.PORT_UP, (port,), int(state.startswith("up")))
-    yield Reading(link.PORT_ENABLED, (port,), int(not state.startswith(("administratively", "*down"))))
-    yield Reading(switch.PORT_ERROR_DOWN, (port,), int(state.startswith("error") or "(ed)" in state))
+    return [
+        Reading(link.PORT_UP, (port,), int(state.startswith("up"))),
+        Reading(link.PORT_ENABLED, (port,), int(not state.startswith(("administratively", "*down")))),
+        Reading(switch.PORT_ERROR_DOWN, (port,), int(state.startswith("error") or "(ed)" in state)),
+    ]
 
 
 def _properties(port: str, text: str) -> Iterator[Reading]:
@@ -97,7 +100,5 @@ def _properties(port: str, text: str) -> Iterator[Reading]:
         yield link.PORT_INFO.of(1, port=port, mac=mac(hardware[1]) if hardware else "", ip=ip[1] if ip else "")
 
 
-def _fields(port: str, section: str, text: str) -> Iterator[Reading]:
-    for name, cell in _FIELD.findall(text):
-        if metric := _FIELD_METRICS.get((section, name)):
-            yield from readings((port,), (metric, cell))
+def _fields(text: str, metrics: dict[str, Metric]) -> list[tuple[Metric, str]]:
+    return [(metric, cell) for name, metric in metrics.items() for cell in _FIELDS[name].findall(text)]

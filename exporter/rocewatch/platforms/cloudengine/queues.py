@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from rocewatch.errors import UnknownLayout, Unsupported
 from rocewatch.metrics import link, switch
 from rocewatch.metrics.model import Reading
 from rocewatch.platforms.cells import header, readings, text_cell
-from rocewatch.platforms.cloudengine.tables import KB, Row, require_port, rows, second_line
+from rocewatch.platforms.cloudengine.tables import KB, REMEMBERED_ROWS, Row, require_port, rows, second_line
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _STATISTICS = header(
@@ -29,24 +30,29 @@ def parse_statistics(output: Output) -> Iterator[Reading]:
         if row.header == _VOQ:
             queue, slot, chip, voq, dropped = row.exactly(5)
             yield from readings((*row.queue(queue), slot, chip, voq), (switch.VOQ_DROPPED_PACKETS, dropped))
-            continue
-        if len(row.cells) < 6:
+        elif len(row.cells) < 6:
             raise row.unreadable()
-        queue, _, passed, _, dropped = row.cells[:5]
-        if "/" in (passed + dropped).replace("N/A", ""):
-            (passed, passed_bytes), (dropped, dropped_bytes) = _pair(row, passed), _pair(row, dropped)
         else:
-            below = second_line(row, table).cells
-            if len(below) < 5 or (len(below) > 6 and len(below[0]) == 1):
-                raise row.unreadable()
-            passed_bytes, dropped_bytes = below[1], below[3]
-        yield from readings(
-            row.queue(queue),
-            (switch.QUEUE_SENT_PACKETS, passed),
-            (switch.QUEUE_SENT_BYTES, passed_bytes),
-            (switch.QUEUE_DROPPED_PACKETS, dropped),
-            (switch.QUEUE_DROPPED_BYTES, dropped_bytes),
-        )
+            counts = row.cells[2] + row.cells[4]
+            yield from _statistics(row, None if "/" in counts.replace("N/A", "") else second_line(row, table))
+
+
+@lru_cache(maxsize=REMEMBERED_ROWS)
+def _statistics(row: Row, below: Row | None) -> list[Reading]:
+    queue, _, passed, _, dropped = row.cells[:5]
+    if below is None:
+        (passed, passed_bytes), (dropped, dropped_bytes) = _pair(row, passed), _pair(row, dropped)
+    elif len(below.cells) < 5 or (len(below.cells) > 6 and len(below.cells[0]) == 1):
+        raise row.unreadable()
+    else:
+        passed_bytes, dropped_bytes = below.cells[1], below.cells[3]
+    return readings(
+        row.queue(queue),
+        (switch.QUEUE_SENT_PACKETS, passed),
+        (switch.QUEUE_SENT_BYTES, passed_bytes),
+        (switch.QUEUE_DROPPED_PACKETS, dropped),
+        (switch.QUEUE_DROPPED_BYTES, dropped_bytes),
+    )
 
 
 def parse_ingress_drops(output: Output) -> Iterator[Reading]:
@@ -76,12 +82,17 @@ def parse_buffer_usage(output: Output) -> Iterator[Reading]:
             yield from readings(labels, (_TOTALS[found[1]], found[2]), unit=KB)
         elif line.startswith("Buffer Usage on each Queue: (cells/KBytes)"):
             for row in rows(output._replace(lines=output.lines[index:]), _USAGE):
-                queue, current, peak, _ = row.exactly(4)
-                cells = (switch.QUEUE_DEPTH, _pair(row, current)[1]), (switch.QUEUE_PEAK_DEPTH, _pair(row, peak)[1])
-                yield from readings(row.queue(queue), *cells, unit=KB)
+                yield from _usage(row)
             return
     if not known or not slot:
         raise UnknownLayout(f"no table of queues and no slot's totals below '{output.lines[0]}'")
+
+
+@lru_cache(maxsize=REMEMBERED_ROWS)
+def _usage(row: Row) -> list[Reading]:
+    queue, current, peak, _ = row.exactly(4)
+    cells = (switch.QUEUE_DEPTH, _pair(row, current)[1]), (switch.QUEUE_PEAK_DEPTH, _pair(row, peak)[1])
+    return readings(row.queue(queue), *cells, unit=KB)
 
 
 def _pair(row: Row, cell: str) -> list[str]:

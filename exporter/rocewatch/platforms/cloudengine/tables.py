@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
+from sys import intern
 from typing import NamedTuple
 
 from rocewatch.errors import CommandError, UnknownLayout
@@ -10,11 +12,15 @@ from rocewatch.platforms.cloudengine.names import INTERFACE
 from rocewatch.platforms.cloudengine.terminal import Output
 
 KB = 1024
+# Most rows are of idle queues, and the same on every poll of every switch. So what they say is worked out once.
+REMEMBERED_ROWS = 8192
+_MAX_CELLS = 32
 _NAMED_ROW = re.compile(rf"({INTERFACE})(?:\(\w{{1,8}}\))?\s+(.*)", re.ASCII)
 _UNNAMED_ROW = re.compile(r"\*? ?\d|-|N/A")
 _TITLE = re.compile(rf"(?:Queue statistics info ?: ?)?interface ({INTERFACE})", re.IGNORECASE)
 _HEADER_STARTS = ("interface", "queue", "local interface")
 _LEGEND = re.compile(r"(?:\*|\[\]) ?:")
+_header = lru_cache(maxsize=64)(header)
 
 
 class Row(NamedTuple):
@@ -24,12 +30,12 @@ class Row(NamedTuple):
     port: str
     named: bool
     text: str
-    cells: list[str]
+    cells: tuple[str, ...]
 
     def unreadable(self) -> UnknownLayout:
         return UnknownLayout(f"cannot read the row '{' '.join(self.cells)}' of {self.port}")
 
-    def exactly(self, count: int) -> list[str]:
+    def exactly(self, count: int) -> tuple[str, ...]:
         if len(self.cells) != count:
             raise self.unreadable()
         return self.cells
@@ -44,35 +50,45 @@ def rows(output: Output, *headers: str) -> Iterator[Row]:
     """Whatever stands above the first header is a legend. Below it, a line that is no row is an error."""
     port, current, heading = output.port, "", ""
     for line in output.lines:
-        if _UNNAMED_ROW.match(line) and not (found := _NAMED_ROW.match(line) if "GE" in line[:12] else None):
-            text = line
-        elif title := _TITLE.fullmatch(line):
-            port = title[1].replace(" ", "")
-            continue
-        elif found := _NAMED_ROW.match(line):
-            text = found[2]
-        else:
-            if heading and not (header(heading) in headers and line.lower().startswith(_HEADER_STARTS)):
-                heading = f"{heading} {line}"[:400]
-            elif line.lower().startswith(_HEADER_STARTS):
-                heading = line
-            elif current and not _LEGEND.match(line):
-                raise UnknownLayout(f"unexpected line '{line}'")
-            continue
-        if heading:
-            current, heading = _known(heading, headers), ""
-        if not current:
-            raise UnknownLayout(f"no known header above '{line}'")
-        port = found[1].replace(" ", "") if found else port
-        yield Row(current, require_port(port), bool(found), text, text.split())
+        row = _row(line, current, port)
+        if isinstance(row, Row):
+            if heading:
+                current, heading = _known(heading, headers), ""
+                row = row if row.header == current else row._replace(header=current)
+            if not current:
+                raise UnknownLayout(f"no known header above '{line}'")
+            port = row.port or require_port(row.port)
+            yield row
+        elif row:
+            port = row
+        elif heading and not (line.lower().startswith(_HEADER_STARTS) and _header(heading) in headers):
+            heading = f"{heading} {line}"[:400]
+        elif line.lower().startswith(_HEADER_STARTS):
+            heading = line
+        elif current and not _LEGEND.match(line):
+            raise UnknownLayout(f"unexpected line '{line}'")
     if heading or not current:
         _known(heading or output.lines[0], headers)
 
 
+@lru_cache(maxsize=REMEMBERED_ROWS)
+def _row(line: str, current: str, port: str) -> Row | str | None:
+    """A row, or the port of a title, or None for any other line."""
+    if _UNNAMED_ROW.match(line) and not (found := _NAMED_ROW.match(line) if "GE" in line[:12] else None):
+        text = line
+    elif title := _TITLE.fullmatch(line):
+        return title[1].replace(" ", "")
+    elif found := _NAMED_ROW.match(line):
+        port, text = intern(found[1].replace(" ", "")), found[2]
+    else:
+        return None
+    return Row(current, port, bool(found), text, tuple(text.split(None, _MAX_CELLS)))
+
+
 def _known(heading: str, headers: Collection[str]) -> str:
-    if header(heading) not in headers:
+    if (known := _header(heading)) not in headers:
         raise UnknownLayout(f"unknown header '{' '.join(heading.split())}'")
-    return header(heading)
+    return known
 
 
 def second_line(first: Row, rest: Iterator[Row]) -> Row:

@@ -1,6 +1,7 @@
 """The CloudEngine terminal: its dialect, and how to get from what it sent to a command's own output."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from rocewatch.errors import Unsupported
@@ -35,6 +36,8 @@ _DATED = re.compile(
 )
 _LOG = re.compile(rf"^ ?(?:{_DATED.pattern})|\d\d:\d\d:\d\d\S{{0,12}} \S{{1,256}} %%\d\d[A-Za-z]")
 _NOTICES = ("Info:", "Warning:")
+# Of a rule, an error, a notice and a prompt.
+_SPECIAL_STARTS = frozenset("-=EIW<[d")
 
 
 class Output(NamedTuple):
@@ -50,16 +53,19 @@ def clean(text: str, port: str) -> Output:
     notice = ""
     logged = "%%" in text
     for raw in shown_lines(text, _MORE):
-        line = raw.strip()
-        if len(line) > 3 and not line.strip("-= ") and "---" in line.replace("=", "-"):
-            continue
-        if line.startswith("Error") and DIALECT.error.match(line):
-            raise rejection(line)
-        if line.startswith(_NOTICES):
-            notice = line
-        elif line[0] in "<[d" and (echo := _PROMPTED.match(line)):
-            port = port or typed_port(echo[1])
-        elif not _DATED.match(raw.removeprefix(" ")):
+        line = raw.lstrip()
+        if line[0] in _SPECIAL_STARTS:
+            if line[0] in "-=" and _is_rule(line):
+                continue
+            if line.startswith("Error") and DIALECT.error.match(line):
+                raise rejection(line)
+            if line.startswith(_NOTICES):
+                notice = line
+                continue
+            if line[0] in "<[d" and (echo := _PROMPTED.match(line)):
+                port = port or typed_port(echo[1])
+                continue
+        if len(raw) - len(line) > 1 or not _DATED.match(raw.removeprefix(" ")):
             lines.append(line)
         elif lines:
             logged = True
@@ -68,3 +74,8 @@ def clean(text: str, port: str) -> Output:
     if notice and not lines:
         raise Unsupported(notice)
     return Output(lines, port)
+
+
+@lru_cache(maxsize=256)
+def _is_rule(line: str) -> bool:
+    return len(line) > 3 and not line.strip("-= ") and "---" in line.replace("=", "-")

@@ -64,6 +64,7 @@ class _Screen(asyncssh.SSHClientSession[bytes]):
 class Session:
     _channel: asyncssh.SSHClientChannel[bytes]
     _prompt: re.Pattern[bytes]
+    _prompt_text: bytes
 
     def __init__(self, connection: asyncssh.SSHClientConnection, dialect: Dialect, timeout: float) -> None:
         self._connection = connection
@@ -107,12 +108,14 @@ class Session:
         except (CommandError, OSError, asyncssh.Error) as error:
             self.close()
             raise Broken(str(error)) from None
+        finally:
+            self._screen.received.clear()
 
     async def _start(self) -> None:
         self._channel, _ = await self._connection.create_session(
             lambda: self._screen, term_type="vt100", term_size=(511, 24), encoding=None
         )
-        prompt = await self._first_prompt()
+        self._prompt_text = prompt = await self._first_prompt()
         ending = rb" ?(?:%b)?(?:[\r\n]|\Z)" % _ERASED.pattern
         self._prompt = re.compile(_LINE_START + rb"\0?" + re.escape(prompt) + ending)
         dialect = self._dialect
@@ -161,11 +164,16 @@ class Session:
                 searched = len(received)
                 await self._screen.more()
             start = searched = echoed.end() - 1
-        while not (end := self._prompt.search(received, max(start, searched - _TAIL))):
+        while not (end := self._find_prompt(max(start, searched - _TAIL))):
             searched = len(received)
             self._turn_pages()
             await self._screen.more()
         return decode(bytes(received[start : end.end()]))
+
+    def _find_prompt(self, start: int) -> re.Match[bytes] | None:
+        """A plain search for its text skips a long reply many times faster than the pattern would."""
+        first = self._screen.received.find(self._prompt_text, start)
+        return None if first < 0 else self._prompt.search(self._screen.received, max(start, first - _TAIL))
 
     def _turn_pages(self) -> None:
         received = self._screen.received
