@@ -18,6 +18,7 @@ _DEBIAN = {
     "promtool": ("prometheus", "promtool"),
     "alertmanager": ("prometheus-alertmanager", "prometheus-alertmanager"),
     "amtool": ("prometheus-alertmanager", "amtool"),
+    "node_exporter": ("prometheus-node-exporter", "prometheus-node-exporter"),
     "victoria-metrics": ("victoria-metrics", "victoria-metrics"),
     "vmagent": ("victoria-metrics", "vmagent"),
     "vmauth": ("victoria-metrics", "vmauth"),
