@@ -1,9 +1,10 @@
 PYTHON ?= python3
 SCENARIO ?= sawtooth
 BENCH ?= $(basename $(notdir $(wildcard benchmarks/[a-z]*.py)))
+MINUTES ?= 20
 BIN := .venv/bin
 
-.PHONY: demo test lint generate bench
+.PHONY: demo test lint generate bench soak
 
 demo: .venv/installed
 	@exec $(BIN)/rocewatch demo $(SCENARIO)
@@ -20,6 +21,9 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-bench
 	@for name in $(BENCH); do echo; echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit; done
+
+soak: .venv/installed-dev
+	$(BIN)/python -m benchmarks.soak --minutes $(MINUTES) $(if $(SEED),--seed $(SEED))
 
 # Rewrites the committed files that are made from the source. A test fails while one is stale.
 generate: .venv/installed-dev

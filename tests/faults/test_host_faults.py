@@ -1,11 +1,14 @@
 """The soak's faults, one by one, on the node exporter's process."""
 
+import re
 import sys
 
 import pytest
 
 from benchmarks.soak import stepped_clock, tool_faults
 from rocewatch.exporters import clock
+from tests.node.fake_host import until
+from tests.support import Page
 
 REASONS = {
     "hangs": "timeout",
@@ -18,15 +21,23 @@ NPU = {"port": "npu2"}
 BYTES = "port_sent_bytes_total"
 
 
+def page_with(node, pattern):
+    """Searching the bytes costs much less than parsing each page."""
+    return Page(until(lambda: re.search(pattern.encode(), page := node.get("/metrics")) and page))
+
+
 def test_a_broken_tool_shows_gives_no_value_and_recovers(host, start):
-    host.configure(timeout=1, slow_interval="1h")
+    host.configure(timeout=1, interval=0.5, slow_interval="1h")
     node = start().ready()
-    true = node.page(lambda page: page.value(BYTES, **NPU)).value(BYTES, **NPU)
+    counting = f'roce_{BYTES}.*"npu2"'
+    true = page_with(node, counting).value(BYTES, **NPU)
     for fault in tool_faults.FAULTS:
         with tool_faults.broken_tool(host.folder / "hccn_tool", fault, npu=2):
-            page = node.shows(1, "collector_error_info", collector="port", reason=REASONS[fault], **NPU)
+            page = page_with(node, 'roce_collector_error_info(?=.*"npu2").*collector="port"')
+        assert page.value("collector_error_info", collector="port", reason=REASONS[fault], **NPU) == 1
         assert page.value(BYTES, **NPU) is page.value("collector_clock_seconds_total", collector="port", **NPU) is None
-        assert node.shows(true, BYTES, **NPU).value("rdma_sent_packets_total", **NPU) == 0
+        page = page_with(node, counting)
+        assert (page.value(BYTES, **NPU), page.value("rdma_sent_packets_total", **NPU)) == (true, 0)
 
 
 @pytest.fixture
