@@ -12,7 +12,7 @@ from rocewatch.text import printable
 
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 100
-_IP_ADDRESS = re.compile(r"\s*(\d{1,3}(\.\d{1,3}){3}|[\da-fA-F:]*::[\da-fA-F:]+)(/\d+)?\s*")
+_IP_ADDRESS = re.compile(r"\s*(\d{1,3}(\.\d{1,3}){3}|[\da-fA-F:]{0,39}::[\da-fA-F:]{1,39})(/\d+)?\s*")
 
 
 def read_table(path: Path, text: str, warnings: list[str]) -> Iterator[Record]:

@@ -10,7 +10,7 @@ from rocewatch.metrics.model import Reading
 from rocewatch.platforms.ascend.reply import Lines, fields, integer, not_the_layout, npu_port
 
 MAX_ID = 1023
-_COLUMNS = re.compile(r"npu id|chip id|chip logic id|chip phy-id|chip name|\S+ id")
+_COLUMNS = re.compile(r"npu id|chip id|chip logic id|chip phy-id|chip name|(?<!\S)\S+ id")
 _SUPERPOD = {
     "super pod id": host.SUPERPOD_ID,
     "super pod size": host.SUPERPOD_SIZE,
