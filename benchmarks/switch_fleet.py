@@ -20,6 +20,7 @@ from benchmarks._exporters import (
     show_load,
     start_exporter,
     start_node_exporter,
+    starved_seconds,
     workbench,
 )
 from benchmarks._servers import SCRAPE_SECONDS
@@ -58,14 +59,17 @@ async def watch(children, session, count):
     began, cpu = time.monotonic(), cpu_seconds(pid)
     await exporter.wait_until_ready()
     found.starting = (cpu_seconds(pid) - cpu) / (time.monotonic() - began)
-    began, cpu = time.monotonic(), cpu_seconds(pid)
+    began, cpu, starved = time.monotonic(), cpu_seconds(pid), starved_seconds(pid)
     found.scrapes = await scrape_for(HEALTHY_SECONDS, session, exporter, queries)
     hung_at = time.monotonic()
-    found.share = (cpu_seconds(pid) - cpu) / (hung_at - began)
+    cpu = cpu_seconds(pid) - cpu
     lab.hang_a_tenth()
     found.scrapes += await scrape_for(HANGING_SECONDS, session, exporter, queries)
     ended, polls = time.monotonic(), lab.polls()
+    found.starved = (starved_seconds(pid) - starved) / (ended - began)
     healthy = [[at for at in times if at < hung_at] for times in polls.values()]
+    found.share = cpu / (hung_at - began)
+    found.per_poll = cpu / sum(at > began for times in healthy for at in times)
     others = [name for name in lab.names if not may_hang(name)]
     found.healthy = delays(healthy, began, hung_at)
     found.hanging = delays([[at for at in polls[name] if at < ended] for name in others], hung_at, ended)
@@ -101,6 +105,8 @@ async def main():
     show(f"polls in each {INTERVAL // SLICES} s of the interval", " ".join(str(many.slices[n]) for n in range(SLICES)))
     show(f"share of a core, {many.series} series a switch", f"{many.share:.1%}", "under 50%", many.share < 0.5)
     show("the same during logins and first polls", f"{many.starting:.1%}")
+    show("CPU for a poll and its scrapes", f"{many.per_poll * 1000:.1f} ms")
+    show("time spent waiting for a core", f"{many.starved:.0%}")
     show("peak resident memory", f"{many.megabytes:.0f} MB", "under 400", many.megabytes < 400)
     median, usual = statistics.median(many.scrapes), statistics.median(reference_scrapes)
     show(f"median of {len(many.scrapes)} scrapes", f"{median:.1f} ms", f"node_exporter {usual:.1f}", median <= usual)

@@ -33,6 +33,7 @@ class _Screen(asyncssh.SSHClientSession[bytes]):
     def __init__(self) -> None:
         self.received = bytearray()
         self.ended = ""
+        self.timed_out = False
         self._changed = asyncio.Event()
 
     def data_received(self, data: bytes, datatype: asyncssh.DataType) -> None:
@@ -49,6 +50,10 @@ class _Screen(asyncssh.SSHClientSession[bytes]):
     def connection_lost(self, exc: Exception | None) -> None:
         self.ended = self.ended or "the switch closed the session"
         self._changed.set()
+
+    def time_out(self) -> None:
+        self.timed_out = not self.ended
+        self.connection_lost(None)
 
     async def more(self) -> None:
         if self.ended:
@@ -100,15 +105,17 @@ class Session:
         """After an error the session is closed: what it would send next could belong to either command."""
         if not self._dialect.read_only.fullmatch(command):
             raise CommandError("not sent: it is not a read-only command")
+        # wait_for would cost a task and two turns of the event loop for each command.
+        deadline = asyncio.get_running_loop().call_later(self._timeout, self._screen.time_out)
         try:
-            return await asyncio.wait_for(self._exchange(command + self._suffix), self._timeout)
-        except asyncio.TimeoutError:
-            self.close()
-            raise TimedOut(f"no whole reply in {self._timeout:g} s") from None
+            return await self._exchange(command + self._suffix)
         except (CommandError, OSError, asyncssh.Error) as error:
             self.close()
+            if self._screen.timed_out:
+                raise TimedOut(f"no whole reply in {self._timeout:g} s") from None
             raise Broken(str(error)) from None
         finally:
+            deadline.cancel()
             self._screen.received.clear()
 
     async def _start(self) -> None:
