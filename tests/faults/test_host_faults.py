@@ -17,6 +17,7 @@ REASONS = {
     "is busy": "busy",
     "vanishes": "failed",
 }
+LINK_CLOCK = rb'roce_collector_clock(?=.*"npu3").*"link".* (\S+)'
 NPU = {"port": "npu2"}
 BYTES = "port_sent_bytes_total"
 
@@ -27,7 +28,7 @@ def page_with(node, pattern):
 
 
 def test_a_broken_tool_shows_gives_no_value_and_recovers(host, start):
-    host.configure(timeout=1, interval=0.5, slow_interval="1h")
+    host.configure(timeout=1, interval=0.7, slow_interval="1h")
     node = start().ready()
     counting = f'roce_{BYTES}.*"npu2"'
     true = page_with(node, counting).value(BYTES, **NPU)
@@ -50,8 +51,9 @@ def step_clock(host, monkeypatch):
 def test_the_collector_clock_ignores_steps_in_a_life_and_between_two(start, step_clock):
     def keeps_time(node):
         before = clock.now()
-        read = node.polls(2).value("collector_clock_seconds_total", port="npu3", collector="link")
-        return before <= read <= clock.now()
+        reads = set()
+        until(lambda: reads.update(re.findall(LINK_CLOCK, node.get("/metrics"))) or len(reads) > 2)
+        return before <= max(map(float, reads)) <= clock.now()
 
     step_clock(3600)
     first = start().ready()

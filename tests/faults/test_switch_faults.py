@@ -38,9 +38,12 @@ class Watched:
         return page
 
     async def recovers(self):
-        page = await self.poll()
+        await self.poller.poll()
+        self.is_whole_and_true()
+
+    def is_whole_and_true(self):
         assert self.truth.is_whole(self.values())
-        return page
+        assert not list(self.truth.falsehoods(self.values()))
 
 
 @pytest.fixture
@@ -49,28 +52,21 @@ async def leaf(rig):
     server = FakeSwitchServer("leaf-1", functools.partial(cloudengine.display, world, "leaf-1"), password=PASSWORD)
     rig.switches.append(await rig.serve(server))
     [poller] = rig.pollers(timeout=3)
-    assert failures(await poll(poller)) == {}
+    await poller.poll()
+    assert not poller.cache.failures()
     return Watched(world, server, poller)
 
 
-@pytest.mark.parametrize(
-    ("fault", "reason"),
-    [
-        (switch_faults.hangs, "timeout"),
-        (switch_faults.trickles, "timeout"),
-        (switch_faults.drops_the_connection, "failed"),
-        (switch_faults.prints_without_end, "failed"),
-        (switch_faults.interleaves_a_log_line, "failed"),
-    ],
-)
-async def test_a_spoilt_reply_costs_its_whole_table_and_no_other(leaf, monkeypatch, fault, reason):
+async def test_a_spoilt_reply_costs_its_whole_table_and_no_other(leaf, monkeypatch):
     monkeypatch.setattr("rocewatch.transport.ssh.session.MAX_REPLY", 2**19)
-    async with fault(leaf.server, "display interface", cut=lambda text: text.rindex(" bytes,") - 1):
-        page = await leaf.poll()
-    assert failures(page) == {"port": reason}
-    assert not page.all(BYTES) + page.all("collector_clock_seconds_total", collector="port")
-    assert len(page.all("pfc_enabled")) == 9
-    await leaf.recovers()
+    for fault in switch_faults.IN_A_REPLY:
+        async with fault(leaf.server, "display interface", cut=lambda text: text.rindex(" bytes,") - 1):
+            page = await leaf.poll()
+        slow = fault in (switch_faults.hangs, switch_faults.trickles)
+        assert failures(page) == {"port": "timeout" if slow else "failed"}, fault
+        assert not page.all(BYTES) + page.all("collector_clock_seconds_total", collector="port")
+        assert len(page.all("pfc_enabled")) == 9
+        await leaf.recovers()
 
 
 async def test_a_reply_that_a_log_line_cut_once_is_asked_for_again(leaf):
@@ -87,21 +83,17 @@ async def test_a_reply_that_a_log_line_cut_once_is_asked_for_again(leaf):
     assert leaf.server.typed.count("display interface") == 3
 
 
-@pytest.mark.parametrize(
-    ("fault", "reason"),
-    [
+async def test_a_switch_that_shuts_us_out_has_no_series_until_it_is_back(leaf):
+    for fault, reason in (
         (switch_faults.is_off, "unreachable"),
         (switch_faults.has_no_free_vty, "no-session"),
         (switch_faults.has_an_expired_password, "password-expired"),
         (switch_faults.changes_its_host_key, "host-key-changed"),
-    ],
-)
-async def test_a_switch_that_shuts_us_out_has_no_series_until_it_is_back(leaf, fault, reason):
-    async with fault(leaf.server):
-        page = await leaf.poll()
+    ):
+        async with fault(leaf.server):
+            page = await leaf.poll()
         assert (login_error(page), len(page.samples)) == (reason, 2)
-        leaf.world.clear(leaf.world.fabric.switches["leaf-1"])
-    await leaf.recovers()
+        await leaf.recovers()
 
 
 async def test_a_reboot_between_two_polls_is_a_reset_and_no_old_value_stays(leaf):
@@ -137,8 +129,7 @@ async def test_a_reload_in_mid_poll_publishes_no_part_and_leaks_no_session(rig, 
     go_on.set()
     while leaf.poller.page == before or len(leaf.server.connections) > 1:
         await asyncio.sleep(0.01)
-    assert leaf.truth.is_whole(leaf.values())
-    assert not list(leaf.truth.falsehoods(leaf.values()))
+    leaf.is_whole_and_true()
     running.cancel()
     await asyncio.wait([running])
 
