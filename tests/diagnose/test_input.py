@@ -20,11 +20,12 @@ PROMETHEUS = ("--prometheus", "http://127.0.0.1:9090")
         FLAP.replace("\n", "\x1b[0m\n 12: \x1b[31m").encode(),
         FLAP.replace("\n", "\n10%|#\r20%|##\r").encode(),
         FLAP.replace("\n", " 训练\n").encode("gb18030"),
+        FLAP.replace(" ", "\N{NO-BREAK SPACE}").encode(),
         FLAP.encode("utf-16"),
         FLAP.encode("utf-16-be"),
         gzip.compress(FLAP.encode()),
     ],
-    ids=["crlf", "nul", "colour", "progress", "gb18030", "utf-16", "no-mark", "gz"],
+    ids=["crlf", "nul", "colour", "progress", "gb18030", "nbsp", "utf-16", "no-mark", "gz"],
 )
 def test_any_form_gives_the_same_host_and_line(log):
     found = report(log=log)["verdict"]

@@ -10,7 +10,7 @@ from rocewatch.sources.current import REMEMBERED, WANTED, one_cluster, still_exp
 from rocewatch.text import decode, printable
 from rocewatch.triage.window import Series, Window
 
-_PAIR = r'([a-zA-Z_]\w*)\s*=\s*"([^"\\]*(?:\\.[^"\\]*)*)"'
+_PAIR = r'\b([a-zA-Z_]\w*)\s*=\s*"([^"\\]*(?:\\.[^"\\]*)*)"'
 _PAIRS = re.compile(_PAIR)
 _HEAD = re.compile(rf"([a-zA-Z_:][\w:]*)\s*(?:\{{\s*(?:{_PAIR}\s*(?:,\s*|(?=\}})))*\}})?", re.ASCII)
 _ESCAPE = re.compile(r"\\(.)")

@@ -6,7 +6,7 @@ from rocewatch.jobs.benchmarks.model import Benchmark, Point, figure, whole
 from rocewatch.jobs.benchmarks.table import Layout
 
 _TITLE = re.compile(r"\b((?:RDMA_\w{1,20}|Send|Atomic)[\w ]{0,60}? (?:BW|Latency)) Test\b")
-_COLUMN = re.compile(r"(BW \w+|\w+)\[([^\]]+)\]")
+_COLUMN = re.compile(r"\b(BW \w+|\w+)\[([^\][]+)\]")
 # `MB/sec` always meant MiB; it was relabelled in 2024.
 _GBS = {"Gb/sec": 1 / 8, "MB/sec": 2**20 / 1e9, "MiB/sec": 2**20 / 1e9}
 

@@ -94,7 +94,7 @@ SIGNATURES = [
 
 _SUPERPOD = re.compile(r"logicSuperPodId ?\[([^\]]+)\], ?phySuperPodId ?\[(\w+)\]")
 _TLS = re.compile(r"TLS SWITCH \(([01])\)")
-_FIELD = re.compile(r"(\w+)\[([^\]]*)\]")
+_FIELD = re.compile(r"\b(\w+)\[([^\]]{0,300})\]")
 
 
 class HcclFacts:

@@ -62,7 +62,7 @@ _LAUNCH = [
     Signature(
         "shared-library-missing",
         "error while loading shared libraries",
-        r"(?P<program>[^\s:]+): error while loading shared libraries: (?P<library>[^\s:]+)",
+        r"(?<![^\s:])(?P<program>[^\s:]+): error while loading shared libraries: (?P<library>[^\s:]+)",
         detail="{program} needs {library}.",
     ),
     Signature(

@@ -34,7 +34,7 @@ _RDMA = [
     Signature(
         "link-flap",
         " async ",
-        r"(?:(?P<port>\w+:\d+) )?Got (?:non-fatal )?async (?:\w+ )?event.{0,30}port error",
+        r"(?:\b(?P<port>\w+:\d+) )?Got (?:non-fatal )?async (?:\w+ )?event.{0,30}port error",
         detail="The port is {port}.",
     ),
     Signature(HARMLESS, " async ", "port active|client reregistration|communication established|SM change"),

@@ -144,10 +144,12 @@ def _at_most(size: int, chunks: Iterable[bytes]) -> bytes:
 
 
 def _with_plain_newlines(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Drops NULs, and breaks a line at each carriage return, as progress bars write them."""
+    """Drops NULs, makes pasted spaces plain, and breaks a line at each carriage return, as progress bars write them."""
     held = b""
     for chunk in chunks:
         data, held = held + chunk.replace(b"\0", b""), b""
+        if b"\xa0" in data:
+            data = data.replace("\N{NO-BREAK SPACE}".encode(), b" ")
         if b"\r" in data:
             if data.endswith(b"\r"):
                 data, held = data[:-1], b"\r"
