@@ -7,7 +7,7 @@ from rocewatch.jobs.logs.signature import HARMLESS, Blame, Signature
 # At these levels UCX logs each thing that it tries, and then tries another.
 _ONLY_TRYING = r"UCX +(?:DEBUG|TRACE|REQ|DATA)\b"
 _RECOVERS = r"UCX +(?:DEBUG|TRACE|REQ|DATA|DIAG)\b"
-_PEER_HOSTNAME = r"peer hostname ?[=:] ?(?P<peer>[\w.-]*\w)"
+_PEER_HOSTNAME = r"peer hostname ?[=:] ?(?P<peer>[\w.-]{0,254}\w)"
 _GID = r"[\da-f.:]+"
 _UCX_FAILS = r"no usable transports|Destination is unreachable|Failed to create UCP|PML ucx cannot be selected"
 
