@@ -1,0 +1,93 @@
+"""From a storm's start to its page: the lab, real exporters, Prometheus and Alertmanager, all as shipped.
+
+Two servers watch one fabric. One of them scrapes only the switches.
+"""
+
+import asyncio
+import contextlib
+import json
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import yaml
+
+from benchmarks._servers import start_prometheus
+from rocewatch.config.thresholds import Thresholds
+from rocewatch.lab.children import Children, free_address
+from rocewatch.lab.devices import serve_devices
+from rocewatch.lab.programs import find
+from rocewatch.lab.topology import Shape
+from rocewatch.lab.world import Run, World
+from rocewatch.rules.alertmanager import write_alertmanager
+from rocewatch.rules.storm import NAME
+from rocewatch.rules.timing import SHIPPED
+from tests.sources.servers import serving
+
+SHAPE = Shape(hosts=2)
+TARGETS = {"hosts-and-switches": 180, "switches-only": 300}
+# Windows must be full of healthy traffic first, or the storm would stand out too soon.
+HEALTHY_SECONDS, PATIENCE = SHIPPED.rate_window + 45, 420
+
+
+def start_exporter(children, name, kind, path):
+    config = yaml.safe_load(path.read_text())
+    for key in ("interval", "slow_interval"):
+        del config["node" if kind == "node" else "switch_defaults"][key]
+    path.write_text(yaml.safe_dump(config))
+    address = free_address()
+    command = [sys.executable, "-m", "rocewatch", kind, "--config", path, "--listen", address]
+    return children.start(name, address, command, os.environ | {"XDG_STATE_HOME": str(children.folder / "state")})
+
+
+def start_alertmanager(children, name, webhook):
+    folder, address = children.folder / name, free_address()
+    flags = [f"--config.file={write_alertmanager(folder, SHIPPED, webhook)}", f"--storage.path={folder}/data"]
+    command = [find("alertmanager"), *flags, f"--web.listen-address={address}", "--cluster.listen-address="]
+    return children.start(name, address, command)
+
+
+async def measure(folder):
+    world, children, paged = World(Run.solve("healthy", SHAPE)), Children(folder), {}
+    storm = Run.solve("storm", SHAPE)
+
+    def receive(request):
+        for alert in json.loads(request.body)["alerts"]:
+            if alert["labels"]["alertname"] == NAME:
+                paged.setdefault(request.path[1:], (time.monotonic(), alert["annotations"]["summary"]))
+        return 200, ""
+
+    async with contextlib.AsyncExitStack() as stack:
+        webhook = stack.enter_context(serving(receive))
+        devices = await stack.enter_async_context(serve_devices(world, folder, Thresholds()))
+        stack.push_async_callback(children.stop)
+        nodes = [start_exporter(children, host, "node", path) for host, path in devices.hosts.items()]
+        switches = start_exporter(children, "switches", "switch", devices.switches)
+        await asyncio.gather(*(child.wait_until_ready() for child in (*nodes, switches)))
+        node_job = {"job_name": "rocewatch-node", "static_configs": [{"targets": [node.address for node in nodes]}]}
+        switch_job = {"job_name": "rocewatch-switch", "http_sd_configs": [{"url": f"{switches.url}/targets"}]}
+        for case, jobs in zip(TARGETS, ([node_job, switch_job], [switch_job]), strict=True):
+            alertmanager = start_alertmanager(children, f"{case}-alertmanager", f"{webhook}/{case}")
+            await start_prometheus(children, case, jobs, alertmanager).wait_until_ready()
+        await asyncio.sleep(HEALTHY_SECONDS)
+        assert not paged, f"a healthy fabric paged: {paged}"
+        world.switch_to(storm)
+        began = time.monotonic()
+        while len(paged) < len(TARGETS) and time.monotonic() < began + PATIENCE:
+            await asyncio.sleep(1)
+    return {case: (at - began, summary) for case, (at, summary) in paged.items()}
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        found = asyncio.run(measure(Path(scratch)))
+    for case, target in TARGETS.items():
+        seconds, summary = found.get(case, (float("inf"), f"no page in {PATIENCE} s"))
+        print(f"{case:<20}{seconds:>5.0f} s of {target}  {'met' if seconds < target else 'MISSED':<8}{summary}")
+    print(f"load average {os.getloadavg()[1]:.1f}")
+
+
+if __name__ == "__main__":
+    main()
