@@ -153,3 +153,17 @@ async def test_a_few_ports_may_lack_a_command_but_many_fail_the_collector(rig, p
     await poll(poller)
     assert (await poll(poller)).value("collector_success", collector="voq") == success
     assert sum(line.startswith("display qos queue statistics interface") for line in switch.typed) == asked
+
+
+async def test_a_poll_after_a_rest_gives_the_whole_page_from_fewer_kept_readings(rig):
+    await rig.add()
+    [poller] = rig.pollers()
+    await poll(poller)
+    before, kept = await poll(poller), len(poller.cache.readings())
+    poller.rest()
+    assert len(poller.cache.readings()) < kept
+    after = await poll(poller)
+    assert after.value("domain_dscp_priority", dscp=25) == 6
+    assert [line.split("} ")[0] for line in after.text.splitlines()] == [
+        line.split("} ")[0] for line in before.text.splitlines()
+    ]

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from rocewatch.capture import HINT
@@ -74,6 +74,10 @@ class DeviceCache:
     def forget(self, port: str | None = None) -> None:
         """Drop one port's outcomes, or all of them."""
         self._outcomes = {key: kept for key, kept in self._outcomes.items() if port not in (None, kept.port)}
+
+    def drop_readings(self, collectors: tuple[str, ...]) -> None:
+        if outcome := self._outcomes.get(("", collectors)):
+            self._outcomes["", collectors] = replace(outcome, readings=())
 
     def readings(self) -> list[Reading]:
         return list(chain.from_iterable(outcome.readings for outcome in self._outcomes.values()))

@@ -156,6 +156,7 @@ async def _poll_for_ever(poller: SwitchPoller, delay: float) -> None:
         while True:
             began = loop.time()
             await _poll(poller)
+            poller.rest()
             earliest = max(loop.time(), began + interval / 2)
             await asyncio.sleep(earliest + (phase - earliest) % interval - loop.time())
     finally:

@@ -83,6 +83,12 @@ class SwitchPoller:
             self.cache.record(replace(told, readings=list(dict.fromkeys(map(self._aliases.resolved, told.readings)))))
         self.page = self.cache.page(True, self._extra)
 
+    def rest(self) -> None:
+        """Drop the readings that the next poll will replace. Until that poll, the page cannot be published again."""
+        for command in self._platform.commands:
+            if not command.slow and command not in self._by_port:
+                self.cache.drop_readings(command.collectors)
+
     def go_down(self, error: LoginError) -> None:
         if error.reason != self._down_reason:
             log.warning("%s: %s: %s", self.switch.name, error.reason, printable(str(error), 600))
