@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rocewatch.cli._common import Exit, config_option, json_option
+from rocewatch.cli._common import Exit, config_option, json_option, write_html
 from rocewatch.cli._sources import checked, overridden, prometheus_option, selector_option
-from rocewatch.errors import RocewatchError
 
 if TYPE_CHECKING:
     from rocewatch.capacity.model import Report
@@ -93,10 +92,7 @@ def command(
     else:
         click.echo(capacity_text(report, top))
     if html:
-        try:
-            html.write_text(capacity_page(report), encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise RocewatchError(f"cannot write {html}: {error.strerror}") from None
+        write_html(html, capacity_page(report))
     ctx.exit(_EXITS[report.status])
 
 

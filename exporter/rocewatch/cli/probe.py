@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from rocewatch.cli._common import Exit, config_option, json_option
+from rocewatch.cli._common import Exit, config_option, json_option, write_html
 from rocewatch.cli._sources import checked, overridden, prometheus_option, seconds, selector_option
 from rocewatch.errors import RocewatchError
 
@@ -155,8 +155,5 @@ def command(
             cluster = {name: chosen[name] for name in config.alerting.cluster_labels if name in chosen}
             write_textfile(result, textfile, cluster)
     if html:
-        try:
-            html.write_text(probe_page(result), encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise RocewatchError(f"cannot write {html}: {error.strerror}") from None
+        write_html(html, probe_page(result))
     ctx.exit(_EXITS[result.status])

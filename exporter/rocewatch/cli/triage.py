@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rocewatch.cli._common import Exit, config_option, json_option
+from rocewatch.cli._common import Exit, config_option, json_option, write_html
 from rocewatch.cli._sources import checked, overridden, prometheus_option, seconds, selector_option
-from rocewatch.errors import RocewatchError
 
 if TYPE_CHECKING:
     from rocewatch.config.root import Config
@@ -102,7 +101,9 @@ def command(
         if save:
             save_snapshots(window, save)
     if html:
-        _write_page(report, html)
+        from rocewatch.report.page import render_page
+
+        write_html(html, render_page(report))
     ctx.exit(_EXITS[report.status])
 
 
@@ -127,12 +128,3 @@ def _print(report: Report, as_json: bool) -> None:
         click.echo(json.dumps(report_json(report), indent=2))
     else:
         click.echo(format_report(report, sys.stdout.isatty() and not os.environ.get("NO_COLOR")).rstrip("\n"))
-
-
-def _write_page(report: Report, path: Path) -> None:
-    from rocewatch.report.page import render_page
-
-    try:
-        path.write_text(render_page(report), encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise RocewatchError(f"cannot write {path}: {error.strerror}") from None
