@@ -33,8 +33,8 @@ _ONE_PORT = {
 }
 # Each switch has its own number at the end of its counters and in its MACs, so that no cache can serve two.
 _OWN_DIGITS = re.compile(r"(?<=\d{4})\d{3}\b(?<!\b100000000)|(?<= 0)200(?=-)")
-# The factory setting in Huawei's command reference.
-_CIPHERS = ["aes256-ctr", "aes128-ctr"]
+# The ciphers are the factory setting in Huawei's command reference. With one MAC, every client pays the same.
+_ALGORITHMS = {"encryption_algs": ["aes256-ctr", "aes128-ctr"], "mac_algs": ["hmac-sha2-256"]}
 FABRIC.switches.update({name: [port] for name, port in PORTS.items()})
 
 
@@ -90,7 +90,7 @@ async def _serve(folder, count, settings):
     with (folder / "polls").open("w") as polls:
         switches = [_Switch(number, polls, hanging) for number in range(count)]
         for switch in switches:
-            await switch.start(encryption_algs=_CIPHERS)
+            await switch.start(**_ALGORITHMS)
         (folder / "known_hosts").write_text("".join(f"{switch.known_hosts_line}\n" for switch in switches))
         (folder / "password").touch(mode=0o600)
         (folder / "password").write_text(switches[0].password)

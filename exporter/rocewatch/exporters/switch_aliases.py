@@ -24,7 +24,8 @@ class PortAliases:
         if reading.metric is not LINK_INFO:
             return reading
         port, device, alias, address = reading.labels
-        return reading._replace(labels=(port, device, self._ports_of(device.lower()).get(alias, alias), address))
+        named = self._ports_of(device.lower()).get(alias, alias)
+        return reading if named == alias else reading._replace(labels=(port, device, named, address))
 
     def _ports_of(self, device: str) -> dict[str, str]:
         """Two names that both have a domain, and differ in it, are two switches."""

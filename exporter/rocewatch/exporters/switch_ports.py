@@ -20,9 +20,9 @@ _MOVED, _HINTED, _SPARE = range(3)
 
 def port_totals(readings: Iterable[Reading], metrics: Iterable[Metric]) -> Totals:
     totals: Totals = {metric: {} for metric in (*metrics, link.PORT_UP)}
-    for metric, labels, value in [each for each in readings if each.metric in totals]:
-        ports = totals[metric]
-        ports[labels[0]] = ports.get(labels[0], 0) + value
+    for each in [each for each in readings if each.metric in totals]:
+        ports, port = totals[each.metric], each.labels[0]
+        ports[port] = ports.get(port, 0) + each.value
     return totals
 
 

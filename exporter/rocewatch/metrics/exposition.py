@@ -71,7 +71,8 @@ class Lines:
         for metric, own in by_metric.items():
             lines, endings = families.setdefault(metric, {}), _endings(metric.labels, bool(self._shared))
             start = f"{metric.name}{{{self._shared}" if self._shared else metric.name
-            for _, labels, value in own:
+            for reading in own:
+                labels, value = reading.labels, reading.value
                 number = value if type(value) is int or value % 1 else int(value)
                 lines[labels] = f"{start}{endings[labels]}{number}\n"
 
