@@ -204,6 +204,60 @@ groups:
           unless ignoring (collector, port)
         count_over_time(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m])
       ))
+  - record: roce:pfc_paused_by_peer_seconds:rate
+    expr: |-
+      max without (job, instance, pod, namespace, service, endpoint, container, node) ((
+        rate(roce_pfc_paused_by_peer_seconds_total{role="host"}[2m])
+          / ignoring (collector, priority) group_left ()
+        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m]) > 0 < 100)
+      or
+        rate(roce_pfc_paused_by_peer_seconds_total{role="host"}[2m])
+          unless ignoring (collector, port, priority)
+        count_over_time(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m])
+      ))
+  - record: roce:pfc_pausing_peer_seconds:rate
+    expr: |-
+      max without (job, instance, pod, namespace, service, endpoint, container, node) ((
+        rate(roce_pfc_pausing_peer_seconds_total{role="host"}[2m])
+          / ignoring (collector, priority) group_left ()
+        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m]) > 0 < 100)
+      or
+        rate(roce_pfc_pausing_peer_seconds_total{role="host"}[2m])
+          unless ignoring (collector, port, priority)
+        count_over_time(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m])
+      ))
+  - record: roce:queue_sent_bytes:rate
+    expr: |-
+      max without (job, instance, pod, namespace, service, endpoint, container, node) ((
+        rate(roce_queue_sent_bytes_total{role="switch"}[2m])
+          / ignoring (collector, port, priority) group_left ()
+        (rate(roce_collector_clock_seconds_total{role="switch", collector="queues"}[2m]) > 0 < 100)
+      or
+        rate(roce_queue_sent_bytes_total{role="switch"}[2m])
+          unless ignoring (collector, port, priority)
+        count_over_time(roce_collector_clock_seconds_total{role="switch", collector="queues"}[2m])
+      ))
+  - record: roce:pfc_paused_by_peer:ratio
+    expr: |-
+      clamp_max((
+        (roce:pfc_paused_by_peer_seconds:rate > roce:pfc_pausing_peer_seconds:rate or roce:pfc_pausing_peer_seconds:rate or roce:pfc_paused_by_peer_seconds:rate) and roce:pfc_received_frames:rate > 1000 * roce:pfc_sent_frames:rate
+      or
+        0 * roce:pfc_paused_by_peer_seconds:rate and roce:pfc_sent_frames:rate > 1000 * roce:pfc_received_frames:rate
+      or
+        roce:pfc_paused_by_peer_seconds:rate
+      ), 1)
+  - record: roce:pfc_pausing_peer:ratio
+    expr: |-
+      clamp_max((
+        (roce:pfc_pausing_peer_seconds:rate > roce:pfc_paused_by_peer_seconds:rate or roce:pfc_paused_by_peer_seconds:rate or roce:pfc_pausing_peer_seconds:rate) and roce:pfc_sent_frames:rate > 1000 * roce:pfc_received_frames:rate
+      or
+        0 * roce:pfc_pausing_peer_seconds:rate and roce:pfc_received_frames:rate > 1000 * roce:pfc_sent_frames:rate
+      or
+        roce:pfc_pausing_peer_seconds:rate
+      ), 1)
+- name: roce-slow-rates
+  interval: 30s
+  rules:
   - record: roce:port_sent_packets:rate
     expr: |-
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
@@ -288,28 +342,6 @@ groups:
           unless ignoring (collector, port)
         count_over_time(roce_collector_clock_seconds_total{role="switch", collector="fec"}[2m])
       ))
-  - record: roce:pfc_paused_by_peer_seconds:rate
-    expr: |-
-      max without (job, instance, pod, namespace, service, endpoint, container, node) ((
-        rate(roce_pfc_paused_by_peer_seconds_total{role="host"}[2m])
-          / ignoring (collector, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m]) > 0 < 100)
-      or
-        rate(roce_pfc_paused_by_peer_seconds_total{role="host"}[2m])
-          unless ignoring (collector, port, priority)
-        count_over_time(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m])
-      ))
-  - record: roce:pfc_pausing_peer_seconds:rate
-    expr: |-
-      max without (job, instance, pod, namespace, service, endpoint, container, node) ((
-        rate(roce_pfc_pausing_peer_seconds_total{role="host"}[2m])
-          / ignoring (collector, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m]) > 0 < 100)
-      or
-        rate(roce_pfc_pausing_peer_seconds_total{role="host"}[2m])
-          unless ignoring (collector, port, priority)
-        count_over_time(roce_collector_clock_seconds_total{role="host", collector="pfc_duration"}[2m])
-      ))
   - record: roce:port_received_packets:rate
     expr: |-
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
@@ -365,17 +397,6 @@ groups:
           unless ignoring (collector, port)
         count_over_time(roce_collector_clock_seconds_total{role="host", collector="rdma"}[2m])
       ))
-  - record: roce:queue_sent_bytes:rate
-    expr: |-
-      max without (job, instance, pod, namespace, service, endpoint, container, node) ((
-        rate(roce_queue_sent_bytes_total{role="switch"}[2m])
-          / ignoring (collector, port, priority) group_left ()
-        (rate(roce_collector_clock_seconds_total{role="switch", collector="queues"}[2m]) > 0 < 100)
-      or
-        rate(roce_queue_sent_bytes_total{role="switch"}[2m])
-          unless ignoring (collector, port, priority)
-        count_over_time(roce_collector_clock_seconds_total{role="switch", collector="queues"}[2m])
-      ))
   - record: roce:queue_sent_packets:rate
     expr: |-
       max without (job, instance, pod, namespace, service, endpoint, container, node) ((
@@ -420,24 +441,6 @@ groups:
           unless ignoring (collector, port)
         count_over_time(roce_collector_clock_seconds_total{role="switch", collector="ecn"}[2m])
       ))
-  - record: roce:pfc_paused_by_peer:ratio
-    expr: |-
-      clamp_max((
-        (roce:pfc_paused_by_peer_seconds:rate > roce:pfc_pausing_peer_seconds:rate or roce:pfc_pausing_peer_seconds:rate or roce:pfc_paused_by_peer_seconds:rate) and roce:pfc_received_frames:rate > 1000 * roce:pfc_sent_frames:rate
-      or
-        0 * roce:pfc_paused_by_peer_seconds:rate and roce:pfc_sent_frames:rate > 1000 * roce:pfc_received_frames:rate
-      or
-        roce:pfc_paused_by_peer_seconds:rate
-      ), 1)
-  - record: roce:pfc_pausing_peer:ratio
-    expr: |-
-      clamp_max((
-        (roce:pfc_pausing_peer_seconds:rate > roce:pfc_paused_by_peer_seconds:rate or roce:pfc_paused_by_peer_seconds:rate or roce:pfc_pausing_peer_seconds:rate) and roce:pfc_sent_frames:rate > 1000 * roce:pfc_received_frames:rate
-      or
-        0 * roce:pfc_pausing_peer_seconds:rate and roce:pfc_received_frames:rate > 1000 * roce:pfc_sent_frames:rate
-      or
-        roce:pfc_pausing_peer_seconds:rate
-      ), 1)
   - record: roce:retransmitted_packets:ratio
     expr: roce:retransmitted_packets:rate / ((roce:rdma_sent_packets:rate or roce:port_sent_packets:rate{role="host"}) > 0)
   - record: roce_internal:lossless_drops:rise

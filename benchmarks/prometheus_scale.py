@@ -1,6 +1,6 @@
 """The rules, the analyzer and the overview dashboard on a large fabric, in real Prometheus and in real time.
 
-Usage: prometheus_scale [LEAVES ...]. A leaf brings 128 ports. The default, 13 and 128, takes about 15 minutes and 12 GB.
+Usage: prometheus_scale [LEAVES ...]. A leaf brings 128 ports. The default is 13, then 128.
 
 All is timed while Prometheus scrapes and evaluates. Then it stops doing both, and each rule's query is run once more
 by itself, which gives the CPU that it takes. That leaves out storing its result.

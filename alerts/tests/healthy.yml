@@ -6,6 +6,7 @@ evaluation_interval: 30s
 group_eval_order:
 - roce-topology
 - roce-rates
+- roce-slow-rates
 - roce-pages
 - roce-tickets
 tests:

@@ -7,9 +7,13 @@ import time
 
 import pytest
 
+from rocewatch.config.alerting import Alerting
 from rocewatch.config.prometheus import PrometheusConfig
 from rocewatch.errors import RocewatchError
+from rocewatch.metrics.health import COLLECTOR_CLOCK
+from rocewatch.sources.prometheus import PrometheusSource
 from rocewatch.transport.prometheus import connect
+from rocewatch.triage.window import Series
 from tests.sources import servers
 from tests.sources.fabric import HEALTHY, ORIGIN, STORM, answers, series_at, triage
 from tests.support import rocewatch
@@ -33,6 +37,9 @@ def url(program, tmp_path_factory):
         for each in series_at(HEALTHY, TIMES, cluster="c")
     ]
     series = stormy + series_at(HEALTHY, TIMES, cluster="b") + failing
+    for collector in ("pfc", "pfc_duration", "optics"):
+        labels = {"role": "host", "device": "node-a0", "port": "npu0", "collector": collector, "cluster": "d"}
+        series.append(Series(COLLECTOR_CLOCK.name, labels, [(at, at) for at in TIMES]))
     with servers.prometheus(program, tmp_path_factory.mktemp("prometheus"), series) as url:
         yield url
 
@@ -49,6 +56,12 @@ def test_each_cluster_by_itself(url, tmp_path):
     assert (done.returncode, "--selector cluster=a, or --selector cluster=b" in done.stderr) == (2, True)
     (tmp_path / "b.yml").write_text(f"prometheus: {{url: '{url}/', selector: {{cluster: b}}}}")
     assert triage("--config", tmp_path / "b.yml", "--at", END)[0] == 0
+
+
+async def test_only_clocks_that_time_counters_are_read(url):
+    async with connect(PrometheusConfig(url=url)) as server:
+        window = await PrometheusSource({"cluster": "d"}, Alerting()).read(server, 120, END)
+    assert {each.labels["collector"] for each in window.series} == {"pfc", "pfc_duration"}
 
 
 def test_failed_commands_and_old_data_are_no_clean_bill(url):

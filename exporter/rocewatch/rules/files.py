@@ -41,7 +41,8 @@ def write_rules(config: Config, folder: Path, timing: Timing = SHIPPED) -> list[
     files = {
         "recording.rules.yml": [
             group("topology", slow, topology.records(site)),
-            group("rates", fast, rates.records(site), loss.records(site), monitoring.records(site)),
+            group("rates", fast, rates.urgent_records(site)),
+            group("slow-rates", slow, rates.other_records(site), loss.records(site), monitoring.records(site)),
         ],
         "alerts.rules.yml": [
             group("pages", fast, storm.records(site), incidents.records(site), severity="page"),

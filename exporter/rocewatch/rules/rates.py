@@ -42,6 +42,16 @@ _ON_BOTH = (
     link.PORT_CRC_ERRORS,
     link.FEC_UNCORRECTED_CODEWORDS,
 )
+# A storm's page waits for these, so they are recorded more often than the rest.
+_URGENT = (
+    link.PFC_RECEIVED_FRAMES,
+    link.PFC_SENT_FRAMES,
+    link.PFC_PAUSED_SECONDS,
+    link.PFC_PAUSING_SECONDS,
+    link.PORT_SENT_BYTES,
+    link.PORT_RECEIVED_BYTES,
+    switch.QUEUE_SENT_BYTES,
+)
 
 
 def rate_of(metric: Metric) -> str:
@@ -75,13 +85,22 @@ def directed(own: str, other: str, frames: Metric, other_frames: Metric) -> str:
     return f"clamp_max({share}, 1)"
 
 
-def records(site: Site) -> Iterator[Record]:
+def _rates(site: Site, urgent: bool) -> Iterator[Record]:
     for metrics, roles in ((_ON_BOTH, ("host", "switch")), (_ON_HOSTS, ("host",)), (_ON_SWITCHES, ("switch",))):
         for metric in metrics:
-            by_role = [clocked_rate(site, metric, role, site.timing.rate_window) for role in roles]
-            yield Record(rate_of(metric), "\nor\n".join(by_role))
+            if (metric in _URGENT) == urgent:
+                by_role = [clocked_rate(site, metric, role, site.timing.rate_window) for role in roles]
+                yield Record(rate_of(metric), "\nor\n".join(by_role))
+
+
+def urgent_records(site: Site) -> Iterator[Record]:
+    yield from _rates(site, urgent=True)
     paused, pausing = rate_of(link.PFC_PAUSED_SECONDS), rate_of(link.PFC_PAUSING_SECONDS)
     yield Record(PAUSED, directed(paused, pausing, link.PFC_RECEIVED_FRAMES, link.PFC_SENT_FRAMES))
     yield Record(PAUSING, directed(pausing, paused, link.PFC_SENT_FRAMES, link.PFC_RECEIVED_FRAMES))
+
+
+def other_records(site: Site) -> Iterator[Record]:
+    yield from _rates(site, urgent=False)
     sent = f"({rate_of(host.RDMA_SENT_PACKETS)} or {rate_of(link.PORT_SENT_PACKETS)}{HOSTS})"
     yield Record(RETRANSMITS, f"{rate_of(host.RETRANSMITTED)} / ({sent} > 0)")

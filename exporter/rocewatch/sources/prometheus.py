@@ -36,7 +36,7 @@ class PrometheusSource:
         end = await server.now() if at is None else at
 
         async def ask(metric: Metric, labels: Mapping[str, str], form: str = "{}") -> list[Series]:
-            expr = form.format(metric.name + matchers(labels))
+            expr = form.format(_selector(metric, labels))
             return [Series(metric.name, *result) for result in await server.query(expr, end)]
 
         raw = f"{{}}[{span(seconds)}]"
@@ -86,6 +86,14 @@ class PrometheusSource:
         known |= {(each.name, frozenset(each.labels.items())): each for each in series if each.name in REMEMBERED}
         self._known = {key: each for key, each in known.items() if each.samples[-1][0] > end - MEMORY}
         return still_exported([*(each for each in series if each.name not in REMEMBERED), *self._known.values()])
+
+
+def _selector(metric: Metric, labels: Mapping[str, str]) -> str:
+    """Each NIC has a clock for every collector, and most of those time no counter that triage reads."""
+    if metric is not health.COLLECTOR_CLOCK:
+        return metric.name + matchers(labels)
+    timing = "|".join(sorted({each.collector for each in EVERY_SAMPLE if each.collector}))
+    return f'{metric.name}{{collector=~"{timing}"' + ("," + matchers(labels)[1:] if labels else "}")
 
 
 def _last_seen(window: float) -> tuple[str, str]:

@@ -76,6 +76,8 @@ LAST_SAMPLE = (
 )
 LAST_KNOWN = (link.LINK_INFO, link.PORT_INFO, health.DEVICE_UP)
 _METRICS = {metric.name: metric for metric in (*EVERY_SAMPLE, *LAST_SAMPLE, *LAST_KNOWN)}
+_NUMBERED = {name: [each for each in ("priority", "dscp") if each in m.labels] for name, m in _METRICS.items()}
+_NEVER: frozenset[float] = frozenset()
 
 
 @collector_paused()
@@ -155,8 +157,8 @@ class _Assembly:
         )
         # A cleared counter may have grown past its old value already, so one that fell speaks for its group;
         # and the port's own counters fall when the device restarts.
-        cleared = self._cleared.get((device, port.name, metric.collector), set())
-        cleared = cleared | self._cleared.get((device, port.name, link.PORT_SENT_BYTES.collector), set())
+        cleared = self._cleared.get((device, port.name, metric.collector), _NEVER)
+        cleared = cleared | self._cleared.get((device, port.name, link.PORT_SENT_BYTES.collector), _NEVER)
         port.cleared |= bool(cleared)
         found = rate(series.samples, clock or {}, cleared)
         if found is None or (metric is host.PFC_WATCHDOG_EVENTS and labels.get("level") != "error"):
@@ -196,4 +198,5 @@ def _is_usable(series: Series) -> bool:
         return False
     if "port" in metric.labels and "collector" not in metric.labels and "port" not in labels:
         return False
-    return all(labels.get(label, "").isdecimal() for label in ("priority", "dscp") if label in metric.labels)
+    numbered = _NUMBERED[series.name]
+    return not numbered or all(labels.get(label, "").isdecimal() for label in numbered)
