@@ -66,7 +66,7 @@ class _Loader(yaml.SafeLoader):
         """PyYAML looks at every open bracket for each token."""
         if self.flow_level > MAX_DEPTH + 1:
             raise RecursionError
-        super().fetch_more_tokens()  # type: ignore[no-untyped-call]
+        super().fetch_more_tokens()
 
 
 class Document:
