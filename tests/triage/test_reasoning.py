@@ -101,3 +101,9 @@ def test_a_nic_that_trusts_pcp_behind_a_port_that_trusts_dscp_is_a_finding():
         ]
 
     assert (findings("pcp"), findings("dscp")) == ([("trust-mode", "node-01 npu0")], [])
+
+
+def test_the_calm_after_a_watchdog_turned_pfc_off_is_pointed_out():
+    off = Series("roce_pfc_turned_off", {"device": "leaf-1", "port": "100GE1/0/1", "priority": "3"}, [(END, 1)])
+    [gap] = report_of([*series_of(rows_of("case-16")), off]).coverage.gaps
+    assert "turned PFC off on leaf-1 100GE1/0/1" in gap

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from rocewatch.errors import RocewatchError
+
 if TYPE_CHECKING:
     from rocewatch.exporters.daemon import Address
 
@@ -60,3 +62,10 @@ def _address(ctx: click.Context, param: click.Parameter, text: str) -> Address:
     if not found or int(found[3]) > 65535:
         raise click.BadParameter("expected ADDRESS:PORT, such as 127.0.0.1:14791, [::1]:14791 or :14791")
     return Address(found[1] or found[2], int(found[3]))
+
+
+def write_html(path: Path, page: str) -> None:
+    try:
+        path.write_text(page, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise RocewatchError(f"cannot write {path}: {error.strerror}") from None

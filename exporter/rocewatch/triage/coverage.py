@@ -24,6 +24,8 @@ def coverage(picture: Picture, ports: Sequence[Port], limits: Thresholds) -> Cov
         gaps.append(f"Pauses or load are not known for {counted(len(unseen), 'port')}: {listed(unseen, 4)}.")
     if unlinked:
         gaps.append(f"No LLDP neighbour is known for {counted(len(unlinked), 'port')}: {listed(unlinked, 4)}.")
+    if silenced := [port for port in ports if any(queue.pfc_turned_off for queue in port.queues.values())]:
+        gaps.append(f"The watchdog has turned PFC off on {listed(silenced, 4)}: a lack of pauses there proves nothing.")
     if cleared := sorted({port.device.name for port in live if port.cleared}):
         gaps.append(f"Counters were cleared or restarted on {listed(cleared)}; those intervals are left out.")
     if strangers := sorted(
