@@ -3,7 +3,8 @@
 Usage: prometheus_scale [LEAVES ...]. A leaf brings 128 ports. The default is 13, then 128.
 
 All is timed while Prometheus scrapes and evaluates. Then it stops doing both, and each rule's query is run once more
-by itself, which gives the CPU that it takes. That leaves out storing its result.
+by itself, which gives the CPU that it takes. That leaves out storing its result. A garbage collection is charged to
+the rule that it interrupts, so trust the sums more than any one rule.
 """
 
 import asyncio
@@ -103,7 +104,7 @@ def time_rules(server, prometheus, groups, at):
             server.get("query", query=f"count({rule['query']})", time=at)
             rule["cpu"] = cpu_of(prometheus) - before
         cpu = sum(rule["cpu"] for rule in group["rules"])
-        timed = verdict(group["wall"], group["interval"] / 2) if group["wall"] else f"{'not run yet':<24}"
+        timed = verdict(group["wall"], group["interval"] / 2) if group["wall"] else f"{'no run has ended':<24}"
         print(f"  {group['name']:<32}{timed}{cpu:6.2f} s CPU")
     rules = sorted((rule for group in groups for rule in group["rules"]), key=lambda rule: -rule["cpu"])
     for rule in rules[:SLOWEST]:
