@@ -60,8 +60,10 @@ async def leaf(rig):
 async def test_a_spoilt_reply_costs_its_whole_table_and_no_other(leaf, monkeypatch):
     monkeypatch.setattr("rocewatch.transport.ssh.session.MAX_REPLY", 2**19)
     for fault in switch_faults.IN_A_REPLY:
+        screen = leaf.poller._session._screen
         async with fault(leaf.server, "display interface", cut=lambda text: text.rindex(" bytes,") - 1):
             page = await leaf.poll()
+        assert not screen.received, "a closed session keeps the reply in memory"
         slow = fault in (switch_faults.hangs, switch_faults.trickles)
         assert failures(page) == {"port": "timeout" if slow else "failed"}, fault
         assert not page.all(BYTES) + page.all("collector_clock_seconds_total", collector="port")

@@ -39,7 +39,7 @@ class _Screen(asyncssh.SSHClientSession[bytes]):
     def data_received(self, data: bytes, datatype: asyncssh.DataType) -> None:
         if len(self.received) > MAX_REPLY:
             self.ended = f"the reply is larger than {MAX_REPLY // 2**20} MiB"
-        else:
+        elif not self.ended:
             self.received += data
         self._changed.set()
 
