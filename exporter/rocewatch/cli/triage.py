@@ -71,8 +71,8 @@ def command(
     The exit status is 0 if nothing is wrong, 1 for an incident or a finding, 2 for bad usage or unreadable input,
     and 3 if there is too little data to tell.
     """
+    from rocewatch.bulk import collector_paused
     from rocewatch.config.root import load_config
-    from rocewatch.sources.memory import collector_paused
     from rocewatch.sources.snapshots import check_unused, read_snapshots, save_snapshots
     from rocewatch.triage.assemble import assemble
     from rocewatch.triage.engine import triage

@@ -44,7 +44,6 @@ _FIELDS = {
     switch.PFC_DEADLOCKS: "deadlocks",
     switch.PFC_TURNED_OFF: "pfc_turned_off",
     switch.PFC_XOFF: "xoff",
-    switch.PFC_XOFF_ALPHA: "xoff_alpha",
     switch.PFC_HEADROOM: "headroom",
     switch.PORT_ECN_MARKED: "marked",
     switch.QUEUE_ECN_MARKED: "marked",

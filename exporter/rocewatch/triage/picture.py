@@ -41,7 +41,6 @@ class Queue:
     pfc_enabled: float | None = None
     pfc_turned_off: float | None = None
     xoff: float | None = None
-    xoff_alpha: float | None = None
     headroom: float | None = None
     ecn_min: float | None = None
     ecn_max: float | None = None
