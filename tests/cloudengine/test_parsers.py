@@ -1,4 +1,3 @@
-
 import pytest
 
 from rocewatch.errors import CommandError, Refused, UnknownLayout, Unsupported
