@@ -78,13 +78,11 @@ def measure(*command):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=1000)
-    parser.add_argument(
-        "--kind", choices=KINDS, action="append", help="by default all but prose, which misses the target"
-    )
+    parser.add_argument("--kind", choices=KINDS, action="append", help="by default all")
     options = parser.parse_args()
     passed = True
     print(f"{'log':10} {'grep s':>7} {'diagnose s':>11} {'ratio':>6} {'MB':>5}  verdict")
-    for kind in options.kind or [kind for kind in KINDS if kind != "prose"]:
+    for kind in options.kind or KINDS:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "job.log")
             # A child's peak memory starts from its parent's, so this process must stay small.

@@ -1,18 +1,21 @@
 """Picks the few lines of a block that are worth reading, without a Python call for each of the rest.
 
-A line's shape is what remains without its decimal and hexadecimal digits. Millions of lines have only hundreds of
-shapes, so triggers are looked for once a shape. A log may also repeat a line that does matter millions of times: past
-a first allowance, a line is read only if it brings its shape a new host, address, rank, version or status.
+Where few lines hold a trigger, one search of the block finds them. Where most do, that search would report too much,
+so it is made once a shape: what remains of a line without its decimal and hexadecimal digits. Millions of such lines
+have only hundreds of shapes. A log may also repeat a line that does matter millions of times: past a first allowance,
+a line is read only if it brings its shape a new host, address, rank, version or status.
 """
 
 import re
 import string
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, compress, count
+from itertools import compress, count
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 _DIGITS = b"0123456789abcdef"
 _LETTERS = string.ascii_letters.encode()
+_SPARSE = 0.25
 _READ_IN_FULL = 3_000
 _MOST_HEADINGS = 20_000
 _SHAPES_KEPT_APART = 5_000
@@ -41,11 +44,11 @@ class Sieve:
         """A line with one of `headings` begins or ends a table, so its repeats matter."""
         self._headings = tuple(headings)
         self._heading_allowance = _MOST_HEADINGS
-        distinct = {*triggers, *self._headings}
-        self._triggers = sorted(one for one in distinct if not any(other in one for other in distinct - {one}))
+        self._triggers = BytesAhoCorasick(sorted({*triggers, *self._headings}), implementation=Implementation.DFA)
+        self._is_sparse = True
         self._allowance = _READ_IN_FULL
         self._shapes_met = 0
-        self._families: dict[tuple[bytes, bytes, int], _Shape] = {}
+        self._families: dict[tuple[int, bytes, int], _Shape] = {}
         self._values = 0
         self._forget()
 
@@ -61,16 +64,33 @@ class Sieve:
             self._forget()
         if self._bytes > _MOST_SHAPE_BYTES:
             self._forget()
+        places: Sequence[int] = range(len(lines))
+        sparse = _SPARSE * len(lines)
+        if self._is_sparse:
+            places = list(self._search(block))
+            lines = [lines[place] for place in places] or [b""]
+            block = b"\n".join(lines)
         shapes = block.translate(None, _DIGITS).split(b"\n")
         if not self._known.issuperset(shapes):
             self._learn(dict(zip(shapes, lines, strict=True)))
         wanted = self._wanted
-        for index in compress(count(), map(wanted.__contains__, shapes)):
+        indexes = list(compress(count(), map(wanted.__contains__, shapes)))
+        self._is_sparse = len(indexes) < sparse
+        for index in indexes:
             shape = wanted[shapes[index]]
             found = shape.telling(lines[index])
             if not (found and shape.seen.issuperset(found.groups())):
                 self._remember(shape, lines[index], found)
-                yield index
+                yield places[index]
+
+    def _search(self, text: bytes) -> dict[int, int]:
+        """The index of each line that holds a trigger, and which one."""
+        found: dict[int, int] = {}
+        index = counted = 0
+        for trigger, at, _ in self._triggers.find_matches_as_indexes(text):
+            index, counted = index + text.count(b"\n", counted, at), at
+            found[index] = trigger
+        return found
 
     def _remember(self, shape: _Shape, line: bytes, found: re.Match[bytes] | None) -> None:
         if self._heading_allowance and any(heading in line for heading in self._headings):
@@ -86,19 +106,13 @@ class Sieve:
 
     def _learn(self, examples: dict[bytes, bytes]) -> None:
         new = list(examples.keys() - self._known)
-        lines = [examples[shape] + b"\n" for shape in new]
-        text, ends = b"".join(lines), list(accumulate(map(len, lines)))
+        text = b"\n".join(map(examples.__getitem__, new))
         self._known.update(new)
         self._bytes += len(text) + _SHAPE_OVERHEAD * len(new)
-        for trigger in self._triggers:
-            at = text.find(trigger)
-            while at >= 0:
-                index = bisect_right(ends, at)
-                if new[index] not in self._wanted:
-                    self._wanted[new[index]] = self._record(new[index], trigger)
-                at = text.find(trigger, ends[index])
+        for index, trigger in self._search(text).items():
+            self._wanted[new[index]] = self._record(new[index], trigger)
 
-    def _record(self, shape: bytes, trigger: bytes) -> _Shape:
+    def _record(self, shape: bytes, trigger: int) -> _Shape:
         """Random names make every line a new shape. Then those with like length and punctuation count as one."""
         self._shapes_met += 1
         if self._shapes_met <= _SHAPES_KEPT_APART:

@@ -25,8 +25,7 @@ class Signature:
     """The first signature that matches a line takes it.
 
     `cause` is a key of `CAUSES`, or `HARMLESS`, or `UNEXPLAINED` for a failure that does not tell its cause.
-    `trigger` is literal text that the line must hold. Each one costs a pass over the log, and a long one costs less;
-    one that contains another trigger, or a word of `ALARMS`, is free. Its digits cannot tell two lines apart.
+    `trigger` is literal text that the line must hold. Its digits cannot tell two lines apart.
     `pattern` is searched for in the line without its launcher prefix. With `before` or `after` (40 at most), it is
     searched for in that many neighbouring lines too, joined, with each run of white space as one space.
     `unless` is searched for in the same text, and vetoes the match.
