@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import enum
+import os
 import re
-from collections.abc import Callable
+import signal
+import sys
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,6 +18,7 @@ from rocewatch.errors import RocewatchError
 if TYPE_CHECKING:
     from rocewatch.exporters.daemon import Address
 
+Result = TypeVar("Result")
 Callback = TypeVar("Callback", bound=Callable[..., Any])
 
 
@@ -23,6 +27,9 @@ class Exit(enum.IntEnum):
     FOUND = 1
     BAD_INPUT = 2
     TOO_LITTLE_DATA = 3
+
+
+EXITS = {"healthy": Exit.OK, "found": Exit.FOUND, "too-little-data": Exit.TOO_LITTLE_DATA}
 
 
 def config_option(required: bool = False) -> Callable[[Callback], Callback]:
@@ -62,6 +69,27 @@ def _address(ctx: click.Context, param: click.Parameter, text: str) -> Address:
     if not found or int(found[3]) > 65535:
         raise click.BadParameter("expected ADDRESS:PORT, such as 127.0.0.1:14791, [::1]:14791 or :14791")
     return Address(found[1] or found[2], int(found[3]))
+
+
+def wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
+def run_or_stop(work: Coroutine[Any, Any, Result], when_stopped: str) -> Result:
+    """Tools run in process groups of their own, so a signal that ended only us would leave them behind."""
+    import asyncio
+
+    async def stoppable() -> Result:
+        task = asyncio.create_task(work)
+        for stop in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(stop, task.cancel)
+        return await task
+
+    try:
+        return asyncio.run(stoppable())
+    except asyncio.CancelledError:
+        click.echo(f"rocewatch: {when_stopped}", err=True)
+        raise click.exceptions.Exit(Exit.TOO_LITTLE_DATA) from None
 
 
 def write_html(path: Path, page: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,18 @@ def seconds(text: str) -> float:
     if not 0 < (found := parse_duration(text)) <= _LONGEST:
         raise ValueError("expected more than 0s, and 1d at most")
     return found
+
+
+def moment(text: str) -> float:
+    from rocewatch.sources.moment import parse_moment
+
+    return parse_moment(text, time.time())
+
+
+def exporter_url(text: str) -> str:
+    from rocewatch.config.prometheus import http_url
+
+    return http_url(text)
 
 
 def _url(text: str) -> str:

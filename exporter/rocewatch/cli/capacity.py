@@ -2,27 +2,18 @@ from __future__ import annotations
 
 import asyncio
 import json
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from rocewatch.cli._common import Exit, config_option, json_option, write_html
-from rocewatch.cli._sources import checked, overridden, prometheus_option, selector_option
+from rocewatch.cli._common import EXITS, Exit, config_option, json_option, write_html
+from rocewatch.cli._sources import checked, moment, overridden, prometheus_option, selector_option
 
 if TYPE_CHECKING:
     from rocewatch.capacity.model import Report
     from rocewatch.capacity.survey import Question
     from rocewatch.config.root import Config
-
-_EXITS = {"healthy": Exit.OK, "found": Exit.FOUND, "too-little-data": Exit.TOO_LITTLE_DATA}
-
-
-def _end(text: str) -> float:
-    from rocewatch.sources.moment import parse_moment
-
-    return parse_moment(text, time.time())
 
 
 def _days(text: str) -> int:
@@ -43,7 +34,7 @@ def _share(text: str) -> float:
 
 @click.command()
 @prometheus_option
-@click.option("--at", metavar="TIME", callback=checked(_end), help="The end: Unix seconds, RFC 3339 or -30d.")
+@click.option("--at", metavar="TIME", callback=checked(moment), help="The end: Unix seconds, RFC 3339 or -30d.")
 @click.option(
     "--range", "days", metavar="DURATION", default="90d", callback=checked(_days), help="History to read [90d]."
 )
@@ -93,7 +84,7 @@ def command(
         click.echo(capacity_text(report, top))
     if html:
         write_html(html, capacity_page(report))
-    ctx.exit(_EXITS[report.status])
+    ctx.exit(EXITS[report.status])
 
 
 async def _survey(config: Config, question: Question) -> Report:

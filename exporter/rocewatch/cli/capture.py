@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rocewatch.cli._common import Exit, config_option
+from rocewatch.cli._common import Exit, config_option, run_or_stop
 from rocewatch.errors import RocewatchError
 from rocewatch.text import printable
 
@@ -24,9 +24,6 @@ def command(ctx: click.Context, switch: str | None, out: Path | None, config_pat
 
     Commands that fail are saved too. The exit status is 3 if there is nothing to save.
     """
-    import asyncio
-    import signal
-
     from rocewatch.capture.archive import pack
     from rocewatch.capture.sources import capture_host, capture_switch
     from rocewatch.config.root import load_config
@@ -36,19 +33,8 @@ def command(ctx: click.Context, switch: str | None, out: Path | None, config_pat
     config = load_config(config_path)
     path = out or Path(time.strftime("rocewatch-capture-%Y%m%dT%H%M%SZ.zip", time.gmtime()))
     _require_new(path)
-
-    async def capture() -> Anonymous:
-        coroutine = capture_host(config) if switch is None else capture_switch(switch, config, config_path)
-        work = asyncio.create_task(coroutine)
-        for stop in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(stop, work.cancel)
-        return await work
-
-    try:
-        result = asyncio.run(capture())
-    except asyncio.CancelledError:
-        click.echo("rocewatch: stopped; nothing was saved", err=True)
-        ctx.exit(Exit.TOO_LITTLE_DATA)
+    work = capture_host(config) if switch is None else capture_switch(switch, config, config_path)
+    result = run_or_stop(work, "stopped; nothing was saved")
     if not result.capture.entries:
         click.echo("rocewatch: this host has no NPU or RDMA NIC to capture; for a switch, give --switch", err=True)
         ctx.exit(Exit.TOO_LITTLE_DATA)

@@ -14,24 +14,21 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rocewatch.cli._common import Exit, config_option, json_option
-from rocewatch.cli._sources import checked, overridden, prometheus_option, selector_option
+from rocewatch.cli._common import EXITS, config_option, json_option, wants_colour
+from rocewatch.cli._sources import checked, moment, overridden, prometheus_option, selector_option
 
 if TYPE_CHECKING:
     from rocewatch.config.root import Config
     from rocewatch.jobs.logs.clock import Clock
     from rocewatch.jobs.logs.survey import Survey
 
-_EXITS = {"healthy": Exit.OK, "found": Exit.FOUND, "too-little-data": Exit.TOO_LITTLE_DATA}
 _WORTH_A_PROGRESS_BAR = 20 << 20
 
 
-def _moment(text: str) -> float:
-    from rocewatch.sources.moment import parse_moment
-
+def _zoned_moment(text: str) -> float:
     if re.match(r"\s*\d{4}-", text) and not re.search(r"(?i)(?:Z|UTC|:\d\d(?:\.\d+)? ?[+-]\d\d:?\d\d)\s*$", text):
         raise ValueError("expected a time with its zone, such as 2026-03-09T03:04:00Z or 2026-03-09T11:04:00+08:00")
-    return parse_moment(text, time.time())
+    return moment(text)
 
 
 def _zone(text: str) -> tzinfo | None:
@@ -70,8 +67,10 @@ def _speed(text: str) -> float:
 @prometheus_option
 @selector_option
 @click.option("--timezone", "zone", metavar="ZONE", callback=checked(_zone), help="The zone of the log's times.")
-@click.option("--from", "start", metavar="TIME", callback=checked(_moment), help="Look at the fabric from this time.")
-@click.option("--to", "end", metavar="TIME", callback=checked(_moment), help="And up to this one.")
+@click.option(
+    "--from", "start", metavar="TIME", callback=checked(_zoned_moment), help="Look at the fabric from this time."
+)
+@click.option("--to", "end", metavar="TIME", callback=checked(_zoned_moment), help="And up to this one.")
 @json_option
 @config_option()
 @click.pass_context
@@ -114,11 +113,10 @@ def command(
     if as_json:
         click.echo(json.dumps(diagnosis_json(diagnosis, line_rate, baseline, fabric), indent=2))
     else:
-        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        text = format_diagnosis(diagnosis, line_rate, baseline, told, colour)
+        text = format_diagnosis(diagnosis, line_rate, baseline, told, wants_colour())
         encoding = sys.stdout.encoding or "utf-8"
         click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
-    ctx.exit(_EXITS[diagnosis.status])
+    ctx.exit(EXITS[diagnosis.status])
 
 
 def _config_with_prometheus(path: Path | None, url: str | None, selector: list[tuple[str, str]]) -> Config | None:

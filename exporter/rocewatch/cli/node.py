@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rocewatch.cli._common import Exit, config_option, listen_option, web_config_option
+from rocewatch.cli._common import Exit, config_option, listen_option, run_or_stop, web_config_option
 
 if TYPE_CHECKING:
     from rocewatch.exporters.daemon import Address
@@ -23,7 +23,6 @@ def command(ctx: click.Context, config_path: Path | None, listen: Address, web_p
     With --once the exit status is 1 if a port could not be read at all, and 3 if none could.
     """
     import asyncio
-    import signal
 
     from rocewatch.config.root import load_config
     from rocewatch.exporters.daemon import Daemon
@@ -35,18 +34,7 @@ def command(ctx: click.Context, config_path: Path | None, listen: Address, web_p
         asyncio.run(Daemon(exporter, config, config_path, web_path).serve(listen))
         return
 
-    async def poll() -> None:
-        # The tools run in process groups of their own, so a signal that ended only us would leave them behind.
-        work = asyncio.create_task(exporter.once())
-        for stop in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(stop, work.cancel)
-        await work
-
-    try:
-        asyncio.run(poll())
-    except asyncio.CancelledError:
-        click.echo("rocewatch: stopped before the poll ended", err=True)
-        ctx.exit(Exit.TOO_LITTLE_DATA)
+    run_or_stop(exporter.once(), "stopped before the poll ended")
     click.echo(exporter.page(), nl=False)
     reached = exporter.reached()
     ctx.exit(Exit.TOO_LITTLE_DATA if not any(reached) else Exit.OK if all(reached) else Exit.FOUND)

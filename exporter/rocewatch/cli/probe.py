@@ -9,11 +9,17 @@ from pathlib import Path
 
 import click
 
-from rocewatch.cli._common import Exit, config_option, json_option, write_html
-from rocewatch.cli._sources import checked, overridden, prometheus_option, seconds, selector_option
+from rocewatch.cli._common import EXITS, config_option, json_option, write_html
+from rocewatch.cli._sources import (
+    checked,
+    exporter_url,
+    overridden,
+    prometheus_option,
+    seconds,
+    selector_option,
+)
 from rocewatch.errors import RocewatchError
 
-_EXITS = {"healthy": Exit.OK, "found": Exit.FOUND, "too-little-data": Exit.TOO_LITTLE_DATA}
 _HCCN_TOOL = "/usr/local/Ascend/driver/tools/hccn_tool"
 _FILE = click.Path(path_type=Path, dir_okay=False)
 
@@ -36,12 +42,6 @@ def _ratio(text: str) -> float:
     if not 0 < float(text) < 1:
         raise ValueError("expected a number between 0 and 1")
     return float(text)
-
-
-def _exporter(text: str) -> str:
-    from rocewatch.config.prometheus import http_url
-
-    return http_url(text)
 
 
 @click.command(context_settings={"allow_interspersed_args": False, "show_default": True})
@@ -70,7 +70,12 @@ def _exporter(text: str) -> str:
 @prometheus_option
 @selector_option
 @click.option(
-    "--exporter", "exporters", metavar="URL", multiple=True, callback=checked(_exporter), help="An exporter; repeat it."
+    "--exporter",
+    "exporters",
+    metavar="URL",
+    multiple=True,
+    callback=checked(exporter_url),
+    help="An exporter; repeat it.",
 )
 @click.option("--textfile", type=_FILE, help="Also write metrics for node_exporter, to a file that ends in .prom.")
 @click.option("--html", type=_FILE, help="Also write the result as a page.")
@@ -156,4 +161,4 @@ def command(
             write_textfile(result, textfile, cluster)
     if html:
         write_html(html, probe_page(result))
-    ctx.exit(_EXITS[result.status])
+    ctx.exit(EXITS[result.status])

@@ -2,43 +2,39 @@ from __future__ import annotations
 
 import asyncio
 import json
-import os
-import sys
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from rocewatch.cli._common import Exit, config_option, json_option, write_html
-from rocewatch.cli._sources import checked, overridden, prometheus_option, seconds, selector_option
+from rocewatch.cli._common import EXITS, Exit, config_option, json_option, wants_colour, write_html
+from rocewatch.cli._sources import (
+    checked,
+    exporter_url,
+    moment,
+    overridden,
+    prometheus_option,
+    seconds,
+    selector_option,
+)
 
 if TYPE_CHECKING:
     from rocewatch.config.root import Config
     from rocewatch.triage.result import Report
     from rocewatch.triage.window import Window
 
-_EXITS = {"healthy": Exit.OK, "found": Exit.FOUND, "too-little-data": Exit.TOO_LITTLE_DATA}
-
-
-def _moment(text: str) -> float:
-    from rocewatch.sources.moment import parse_moment
-
-    return parse_moment(text, time.time())
-
-
-def _exporter(text: str) -> str:
-    from rocewatch.config.prometheus import http_url
-
-    return http_url(text)
-
 
 @click.command()
 @prometheus_option
-@click.option("--at", metavar="TIME", callback=checked(_moment), help="A past time: Unix seconds, RFC 3339 or -10m.")
+@click.option("--at", metavar="TIME", callback=checked(moment), help="A past time: Unix seconds, RFC 3339 or -10m.")
 @selector_option
 @click.option(
-    "--exporter", "exporters", metavar="URL", multiple=True, callback=checked(_exporter), help="An exporter; repeat it."
+    "--exporter",
+    "exporters",
+    metavar="URL",
+    multiple=True,
+    callback=checked(exporter_url),
+    help="An exporter; repeat it.",
 )
 @click.option("--snapshots", metavar="DIR", type=click.Path(path_type=Path), help="Folders of exporters' text.")
 @click.option(
@@ -104,7 +100,7 @@ def command(
         from rocewatch.report.page import render_page
 
         write_html(html, render_page(report))
-    ctx.exit(_EXITS[report.status])
+    ctx.exit(EXITS[report.status])
 
 
 async def _query(config: Config, span: float | None, at: float | None) -> Window:
@@ -127,4 +123,4 @@ def _print(report: Report, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(report_json(report), indent=2))
     else:
-        click.echo(format_report(report, sys.stdout.isatty() and not os.environ.get("NO_COLOR")).rstrip("\n"))
+        click.echo(format_report(report, wants_colour()).rstrip("\n"))
