@@ -5,7 +5,14 @@ from scripts.generate import evidence, platforms_page
 from tests.capture.samples import PLATFORMS, entries
 from tests.support import ROOT
 
-KINDS = ("vendor manual", "vendor source", "article only", "observed", "not available")
+KINDS = (
+    "vendor manual",
+    "vendor source",
+    "article only",
+    "observed in published output",
+    "observed in tests",
+    "not available",
+)
 
 
 def test_the_table_is_current():

@@ -3,13 +3,14 @@
 from rocewatch.metrics.model import Metric
 from rocewatch.platforms.comware.commands import COMMANDS
 
+_SEEN = "observed in published output"
 _OF_COLLECTOR = {
-    "version": "observed",
-    "pfc": "vendor manual",
-    "port": "observed",
-    "ingress_drops": "article only",
+    "version": _SEEN,
+    "pfc": "vendor manual; with one priority a port",
+    "port": _SEEN,
+    "ingress_drops": "article only; of the one-port form alone",
     "ecn_profiles": "article only",
-    "lldp": "observed",
+    "lldp": _SEEN,
 }
 EVIDENCE: dict[Metric, tuple[str, str]] = {
     metric: (command.text, _OF_COLLECTOR[command.collector]) for command in COMMANDS for metric in command.metrics

@@ -4,7 +4,7 @@ from rocewatch.metrics import host, link, rdma
 from rocewatch.metrics.model import Metric
 from rocewatch.platforms.rdma import ethtool, getters, sysfs
 
-_SOURCE, _SEEN = "vendor source", "observed"
+_SOURCE, _SEEN = "vendor source", "observed in tests"
 _PORT = "/sys/class/infiniband/DEV/ports/N"
 _METRICS: dict[tuple[str, str], tuple[Metric, ...]] = {
     (f"{_PORT}/{{hw_counters,counters}}", _SOURCE): tuple(sysfs.COUNTERS),
