@@ -1,6 +1,7 @@
 """The analyzer's process on real Prometheus, behind a stand-in that sets the time and can fail."""
 
 import contextlib
+import gc
 import json
 import time
 from types import SimpleNamespace
@@ -8,6 +9,10 @@ from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
+from rocewatch.analyzer.service import AnalyzerService
+from rocewatch.bulk import collector_paused
+from rocewatch.config.root import Config
+from rocewatch.triage.picture import Device
 from rocewatch.triage.window import Series
 from tests.sources import servers
 from tests.sources.fabric import HEALTHY, ORIGIN, STORM, series_at
@@ -38,17 +43,23 @@ def prometheus(program, tmp_path_factory):
 
 
 @pytest.fixture
-def start(prometheus, tmp_path):
+def stand_in(prometheus):
     state = SimpleNamespace(away=False, now=END)
 
     def relay(request):
         query = urlencode({"time": state.now} | dict(parse_qsl(request.body.decode())))
         return (503, "") if state.away else (200, get(f"{prometheus}{request.path}?{query}"))
 
+    with servers.serving(relay) as url:
+        yield url, state
+
+
+@pytest.fixture
+def start(stand_in, tmp_path):
+    source, state = stand_in
     with contextlib.ExitStack() as stack:
 
         def run(*flags):
-            source = stack.enter_context(servers.serving(relay))
             command = [*ROCEWATCH, "analyzer", "--prometheus", source, "--listen", "127.0.0.1:0", "--interval", "100ms"]
             return stack.enter_context(servers.daemon([*command, *flags], tmp_path / "log")), state
 
@@ -87,3 +98,14 @@ def test_two_clusters_make_it_blind_and_name_the_selector(start):
     url, _ = start()
     assert (metrics(url).value("analyzer_blind"), metrics(url).all("incident")) == (1, [])
     assert "--selector cluster=a" in get(url)
+
+
+async def test_old_pictures_do_not_pile_up(stand_in):
+    service = AnalyzerService(Config(prometheus={"url": stand_in[0], "selector": {"cluster": "a"}}), 30, 120)
+    alive = []
+    with collector_paused():
+        for _ in range(4):
+            await service.evaluate()
+            alive.append(sum(type(each) is Device for each in gc.get_objects()))
+    assert b'roce_analyzer_blind{cluster="a"} 0' in service.metrics(None)
+    assert alive[-1] <= alive[0]

@@ -1,6 +1,7 @@
 """The analyzer daemon: evaluate at each interval, and serve the last conclusion."""
 
 import asyncio
+import gc
 import json
 import logging
 import math
@@ -73,6 +74,8 @@ class AnalyzerService:
             blind = str(error)
         except Exception as error:
             blind = f"the evaluation failed, which is a bug in rocewatch: {error!r}"
+        # A picture is full of cycles, and is old by the time that it is replaced: Python would let many pile up.
+        gc.collect()
         if blind and blind != self._blind:
             log.warning("blind: %s", blind)
         elif self._blind and not blind:
