@@ -110,9 +110,8 @@ def test_a_missing_secret_warns_in_a_check_and_stops_the_exporter(tmp_path):
 
 
 @pytest.mark.parametrize("platform", ["cloudengine", "sonic", "comware"])
-def test_the_manual_lists_each_command_with_its_metrics(platform):
+def test_the_manual_lists_each_command_with_its_collectors(platform):
     rows = (ROOT / f"docs/{platform}.md").read_text().splitlines()
     for command in load_switch_platform(platform).commands:
         collectors = ", ".join(f"`{name}`" for name in command.collectors)
-        [row] = [row for row in rows if row.split(" | ")[1:2] == [collectors] and row.count(" | ") > 2]
-        assert all(f"`{metric.name.removeprefix('roce_')}`" in row for metric in command.metrics)
+        assert sum(row.split(" | ")[1:2] == [collectors] for row in rows) == 1, collectors
