@@ -8,7 +8,7 @@ from aiohttp import web
 
 from rocewatch.config.root import Config
 from rocewatch.lab.children import Children, free_address
-from rocewatch.lab.stack import TIMING, Stack, start_alertmanager, start_analyzer, start_prometheus
+from rocewatch.lab.stack import POLL_SECONDS, TIMING, Stack, start_alertmanager, start_analyzer, start_prometheus
 from rocewatch.lab.topology import Shape
 from rocewatch.lab.world import World
 from tests.end_to_end.watched import Watched
@@ -21,8 +21,19 @@ async def large_storm(folder):
     world = World(solved("storm", Shape(hosts=14, leaves=4, spines=2)))
     lab.stack = Stack(world, children, None)
 
+    devices, pages = [*world.fabric.hosts, *world.fabric.switches], {}
+
+    def poll():
+        for name in devices:
+            pages[name] = device_page(world, name, time.time)
+
+    async def keep_polling():
+        """As in an exporter, a scrape never waits for a poll. On a busy machine the scrapes would all time out."""
+        while True:
+            await asyncio.gather(asyncio.to_thread(poll), asyncio.sleep(2 * POLL_SECONDS))
+
     async def metrics(request):
-        return web.Response(body=device_page(world, request.query["target"], time.time), content_type="text/plain")
+        return web.Response(body=pages[request.query["target"]], content_type="text/plain")
 
     async def webhook(request):
         lab.notifications.append(await request.json())
@@ -38,8 +49,9 @@ async def large_storm(folder):
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
     here, prometheus = f"127.0.0.1:{runner.addresses[0][1]}", free_address()
-    devices = [*world.fabric.hosts, *world.fabric.switches]
     targets = [{"targets": [here], "labels": {"__param_target": name, "instance": name}} for name in devices]
+    poll()
+    polling = asyncio.create_task(keep_polling())
     try:
         alertmanager = start_alertmanager(children, f"http://{here}/webhook")
         await alertmanager.wait_until_ready()
@@ -50,6 +62,7 @@ async def large_storm(folder):
         await start_prometheus(children, prometheus, Config(), jobs, alertmanager).wait_until_ready()
         yield lab, analyzer_targets
     finally:
+        polling.cancel()
         await children.stop()
         await runner.cleanup()
 
