@@ -31,24 +31,26 @@ groups:
     expr: |-
       label_replace(label_replace((
         label_replace((clamp_max((
-          (roce_internal:pfc_pausing_peer_seconds:short_rate > roce_internal:pfc_paused_by_peer_seconds:short_rate or roce_internal:pfc_paused_by_peer_seconds:short_rate or roce_internal:pfc_pausing_peer_seconds:short_rate) and roce:pfc_sent_frames:rate > 1000 * roce:pfc_received_frames:rate
+          (roce_internal:pfc_pausing_peer_seconds:short_rate > roce_internal:pfc_paused_by_peer_seconds:short_rate or roce_internal:pfc_paused_by_peer_seconds:short_rate or roce_internal:pfc_pausing_peer_seconds:short_rate) and roce:pfc_sent_frames:rate{role="host"} > 1000 * roce:pfc_received_frames:rate{role="host"}
         or
-          0 * roce_internal:pfc_pausing_peer_seconds:short_rate and roce:pfc_received_frames:rate > 1000 * roce:pfc_sent_frames:rate
+          0 * roce_internal:pfc_pausing_peer_seconds:short_rate and roce:pfc_received_frames:rate{role="host"} > 1000 * roce:pfc_sent_frames:rate{role="host"}
         or
           roce_internal:pfc_pausing_peer_seconds:short_rate
         ), 1) or roce:pfc_pausing_peer:ratio) >= 0.9, "view", "duration", "", "")
       or
-        label_replace((clamp_max(roce:pfc_sent_frames:rate{role="host"} * 4194240 / ignoring (priority) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0), 1) >= 0.9
-          and (0 * roce:pfc_sent_frames:rate{role="host"} + ignoring (priority) group_left () roce:port_received_bytes:rate{role="host"}) / ignoring (priority) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0) < 0.01) unless roce:pfc_pausing_peer:ratio, "view", "frames", "", "")
+        label_replace((clamp_max(roce:pfc_sent_frames:rate{role="host"} * 4194240 / ignoring (priority) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes{role="host"}) > 0), 1) >= 0.9
+          and (0 * roce:pfc_sent_frames:rate{role="host"} + ignoring (priority) group_left () roce:port_received_bytes:rate{role="host"}) / ignoring (priority) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes{role="host"}) > 0) < 0.01) unless roce:pfc_pausing_peer:ratio, "view", "frames", "", "")
       or
         label_replace(roce_internal:pfc_watchdog_errors:rise and roce_internal:pfc_watchdog_errors:rise offset 1m, "view", "watchdog", "", "")
       ), "origin_device", "$1", "device", "(.*)"), "origin_port", "$1", "port", "(.*)")
   - record: roce_internal:stopped_port:ratio
     expr: |-
-      label_replace((clamp_max(roce:pfc_received_frames:rate{role="switch"} * 4194240 / ignoring (priority) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0), 1) >= 0.9
-        and (roce:queue_sent_bytes:rate or (0 * roce:pfc_received_frames:rate{role="switch"} + ignoring (priority) group_left () roce:port_sent_bytes:rate{role="switch"})) / ignoring (priority) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0) < 0.01)
-        unless ignoring (priority, peer_role, peer_device, peer_port) roce:link:info{peer_role="switch"}
+      label_replace((clamp_max(roce:pfc_received_frames:rate{role="switch"} * 4194240 / ignoring (priority) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes{role="switch"}) > 0), 1) >= 0.9
+        and (roce:queue_sent_bytes:rate or (0 * roce:pfc_received_frames:rate{role="switch"} + ignoring (priority) group_left () roce:port_sent_bytes:rate{role="switch"})) / ignoring (priority) group_left () (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes{role="switch"}) > 0) < 0.01)
+        unless ignoring (priority, peer_role, peer_device, peer_port) roce:link:info{role="switch", peer_role="switch"}
         and ignoring (port, priority) roce_internal:device:last_seen, "view", "switch", "", "")
+  - record: roce_internal:stopped_link:info
+    expr: roce:link:info{role="switch"} and ignoring (priority, view, peer_role, peer_device, peer_port) roce_internal:stopped_port:ratio
   - record: roce_internal:incident:info
     expr: max without (job, instance, pod, namespace, service, endpoint, container, node, exported_cluster) (label_replace(roce_incident, "cluster", "$1", "exported_cluster", "(.+)"))
   - record: roce_internal:incident_victim:info
@@ -60,9 +62,9 @@ groups:
       (
         roce_internal:stuck_nic:ratio
       or
-        max without (peer_role, peer_device, peer_port) (label_replace(label_replace(roce_internal:stopped_port:ratio * ignoring (priority, view, peer_role, peer_device, peer_port) group_left (peer_device, peer_port) topk without (peer_role, peer_device, peer_port) (1, (roce:link:info and roce_internal:link_candidate:rank >= 4)), "origin_device", "$1", "peer_device", "(.*)"), "origin_port", "$1", "peer_port", "(.*)"))
+        max without (peer_role, peer_device, peer_port) (label_replace(label_replace(roce_internal:stopped_port:ratio * ignoring (priority, view, peer_role, peer_device, peer_port) group_left (peer_device, peer_port) topk without (peer_role, peer_device, peer_port) (1, (roce_internal:stopped_link:info and roce_internal:link_candidate:rank{role="switch", peer_role="host"} >= 4)), "origin_device", "$1", "peer_device", "(.*)"), "origin_port", "$1", "peer_port", "(.*)"))
       or
-        max without (peer_role, peer_device, peer_port) (label_replace(label_replace(roce_internal:stopped_port:ratio * ignoring (priority, view, peer_role, peer_device, peer_port) group_left (peer_device, peer_port) topk without (peer_role, peer_device, peer_port) (1, roce:link:info), "origin_device", "$1", "peer_device", "(.*)"), "origin_port", "$1", "peer_port", "(.*)"))
+        max without (peer_role, peer_device, peer_port) (label_replace(label_replace(roce_internal:stopped_port:ratio * ignoring (priority, view, peer_role, peer_device, peer_port) group_left (peer_device, peer_port) topk without (peer_role, peer_device, peer_port) (1, roce_internal:stopped_link:info), "origin_device", "$1", "peer_device", "(.*)"), "origin_port", "$1", "peer_port", "(.*)"))
           unless ignoring (role, device, port, priority, view, origin_device, origin_port, peer_role, peer_device, peer_port, alert)
         ((
           roce_internal:stuck_nic:ratio
@@ -70,12 +72,12 @@ groups:
           last_over_time(roce_internal:alert:condition{alert="RocePfcStorm", role="host"}[1h])
             and ignoring (alert, alertname, alertstate, alertgroup, severity, role, device, port, priority, view)
           ALERTS{alertname="RocePfcStorm", alertstate="firing"}
-        ) unless ignoring (role, device, port, priority, view, alert, peer_role, peer_device, peer_port) label_replace(label_replace(roce:link:info{role="switch"}, "origin_device", "$1", "peer_device", "(.*)"), "origin_port", "$1", "peer_port", "(.*)"))
+        ) unless ignoring (role, device, port, priority, view, alert, peer_role, peer_device, peer_port) label_replace(label_replace(roce:link:info{role="switch", peer_role!="switch"}, "origin_device", "$1", "peer_device", "(.*)"), "origin_port", "$1", "peer_port", "(.*)"))
       or
         (
-          label_replace(label_replace((roce_internal:stopped_port:ratio unless ignoring (priority, view, peer_role, peer_device, peer_port) roce:link:info) and ignoring (port, priority, view, peer_role, peer_device, peer_port) roce:link:info, "origin_device", "$1", "device", "(.*)"), "origin_port", "$1", "port", "(.*)")
+          label_replace(label_replace((roce_internal:stopped_port:ratio unless ignoring (priority, view, peer_role, peer_device, peer_port) roce_internal:stopped_link:info) and ignoring (port, priority, view, peer_role, peer_device, peer_port) roce:link:info{role="switch"}, "origin_device", "$1", "device", "(.*)"), "origin_port", "$1", "port", "(.*)")
         or
-          label_replace(label_replace((roce_internal:stopped_port:ratio unless ignoring (priority, view, peer_role, peer_device, peer_port) roce:link:info) unless ignoring (port, priority, view, peer_role, peer_device, peer_port) roce:link:info, "origin_device", "unknown", "", ""), "origin_port", "unknown", "", "")
+          label_replace(label_replace((roce_internal:stopped_port:ratio unless ignoring (priority, view, peer_role, peer_device, peer_port) roce_internal:stopped_link:info) unless ignoring (port, priority, view, peer_role, peer_device, peer_port) roce:link:info{role="switch"}, "origin_device", "unknown", "", ""), "origin_port", "unknown", "", "")
         )
           unless ignoring (role, device, port, priority, view, origin_device, origin_port, peer_role, peer_device, peer_port, alert)
         ((
@@ -84,7 +86,7 @@ groups:
           last_over_time(roce_internal:alert:condition{alert="RocePfcStorm", role="host"}[1h])
             and ignoring (alert, alertname, alertstate, alertgroup, severity, role, device, port, priority, view)
           ALERTS{alertname="RocePfcStorm", alertstate="firing"}
-        ) or (roce_internal:stopped_port:ratio and ignoring (priority, view, peer_role, peer_device, peer_port) roce:link:info))
+        ) or (roce_internal:stopped_port:ratio and ignoring (priority, view, peer_role, peer_device, peer_port) roce_internal:stopped_link:info))
       )
     labels:
       alert: RocePfcStorm
@@ -95,11 +97,11 @@ groups:
       ((
         label_replace(roce:pfc_pausing_peer:ratio, "view", "duration", "", "")
       or
-        label_replace((0 * roce:pfc_sent_frames:rate{role="host"} + ignoring (priority) group_left () roce:port_received_bytes:rate{role="host"}) and ignoring (priority) max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) or roce:pfc_sent_frames:rate{role="host"} and ignoring (priority) max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_up) == 0, "view", "frames", "", "")
+        label_replace(roce:pfc_sent_frames:rate{role="host"} and (0 * roce:pfc_sent_frames:rate{role="host"} + ignoring (priority) group_left () roce:port_received_bytes:rate{role="host"}) and ignoring (priority, job, instance, pod, namespace, service, endpoint, container, node) roce_port_speed_bytes{role="host"} or roce:pfc_sent_frames:rate{role="host"} and ignoring (priority, job, instance, pod, namespace, service, endpoint, container, node) roce_port_up{role="host"} == 0, "view", "frames", "", "")
       or
         label_replace(max without (job, instance, pod, namespace, service, endpoint, container, node, level) (roce_pfc_watchdog_events_total{level="error"}), "view", "watchdog", "", "")
       or
-        label_replace(roce:pfc_received_frames:rate{role="switch"} and (roce:queue_sent_bytes:rate or (0 * roce:pfc_received_frames:rate{role="switch"} + ignoring (priority) group_left () roce:port_sent_bytes:rate{role="switch"})) and ignoring (priority) max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) or roce:pfc_received_frames:rate{role="switch"} and ignoring (priority) max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_up) == 0, "view", "switch", "", "")
+        label_replace(roce:pfc_received_frames:rate{role="switch"} and (roce:queue_sent_bytes:rate or (0 * roce:pfc_received_frames:rate{role="switch"} + ignoring (priority) group_left () roce:port_sent_bytes:rate{role="switch"})) and ignoring (priority, job, instance, pod, namespace, service, endpoint, container, node) roce_port_speed_bytes{role="switch"} or roce:pfc_received_frames:rate{role="switch"} and ignoring (priority, job, instance, pod, namespace, service, endpoint, container, node) roce_port_up{role="switch"} == 0, "view", "switch", "", "")
       ))
     labels:
       alert: RocePfcStorm
@@ -273,10 +275,8 @@ groups:
         Next: the analyzer's page, or rocewatch triage, for the evidence and the commands to run.
       runbook_url: docs/runbooks/RoceCongestionSpreading.md
 - name: roce-tickets
-  interval: 30s
+  interval: 1m
   rules:
-  - record: roce_internal:queue_full:bytes
-    expr: max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_queue_depth_bytes) >= 0.9 * (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_max_bytes) > 0 unless max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_adaptive) == 1)
   - record: roce_internal:dscp_map:value
     expr: |-
       (

@@ -1,7 +1,7 @@
 # Written by `rocewatch rules`. Change the configuration and run it again, rather than edit this file.
 groups:
 - name: roce-topology
-  interval: 30s
+  interval: 1m
   rules:
   - record: roce_internal:device:last_seen
     expr: |-
@@ -240,18 +240,18 @@ groups:
   - record: roce:pfc_paused_by_peer:ratio
     expr: |-
       clamp_max((
-        (roce:pfc_paused_by_peer_seconds:rate > roce:pfc_pausing_peer_seconds:rate or roce:pfc_pausing_peer_seconds:rate or roce:pfc_paused_by_peer_seconds:rate) and roce:pfc_received_frames:rate > 1000 * roce:pfc_sent_frames:rate
+        (roce:pfc_paused_by_peer_seconds:rate > roce:pfc_pausing_peer_seconds:rate or roce:pfc_pausing_peer_seconds:rate or roce:pfc_paused_by_peer_seconds:rate) and roce:pfc_received_frames:rate{role="host"} > 1000 * roce:pfc_sent_frames:rate{role="host"}
       or
-        0 * roce:pfc_paused_by_peer_seconds:rate and roce:pfc_sent_frames:rate > 1000 * roce:pfc_received_frames:rate
+        0 * roce:pfc_paused_by_peer_seconds:rate and roce:pfc_sent_frames:rate{role="host"} > 1000 * roce:pfc_received_frames:rate{role="host"}
       or
         roce:pfc_paused_by_peer_seconds:rate
       ), 1)
   - record: roce:pfc_pausing_peer:ratio
     expr: |-
       clamp_max((
-        (roce:pfc_pausing_peer_seconds:rate > roce:pfc_paused_by_peer_seconds:rate or roce:pfc_paused_by_peer_seconds:rate or roce:pfc_pausing_peer_seconds:rate) and roce:pfc_sent_frames:rate > 1000 * roce:pfc_received_frames:rate
+        (roce:pfc_pausing_peer_seconds:rate > roce:pfc_paused_by_peer_seconds:rate or roce:pfc_paused_by_peer_seconds:rate or roce:pfc_pausing_peer_seconds:rate) and roce:pfc_sent_frames:rate{role="host"} > 1000 * roce:pfc_received_frames:rate{role="host"}
       or
-        0 * roce:pfc_pausing_peer_seconds:rate and roce:pfc_received_frames:rate > 1000 * roce:pfc_sent_frames:rate
+        0 * roce:pfc_pausing_peer_seconds:rate and roce:pfc_received_frames:rate{role="host"} > 1000 * roce:pfc_sent_frames:rate{role="host"}
       or
         roce:pfc_pausing_peer_seconds:rate
       ), 1)
@@ -461,3 +461,5 @@ groups:
       or
         1 + 0 * roce_internal:device:last_seen
       )
+  - record: roce_internal:queue_full:bytes
+    expr: max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_queue_depth_bytes) >= 0.9 * (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_max_bytes) > 0 unless max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_ecn_adaptive) == 1)

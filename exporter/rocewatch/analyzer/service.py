@@ -1,7 +1,6 @@
 """The analyzer daemon: evaluate at each interval, and serve the last conclusion."""
 
 import asyncio
-import gc
 import json
 import logging
 import math
@@ -68,14 +67,12 @@ class AnalyzerService:
         """If this fails, all that was open stays so."""
         began, blind = time.monotonic(), ""
         try:
-            with collector_paused():
+            with collector_paused(then_collect=True):
                 await self._judge()
         except RocewatchError as error:
             blind = str(error)
         except Exception as error:
             blind = f"the evaluation failed, which is a bug in rocewatch: {error!r}"
-        # A picture is full of cycles, and is old by the time that it is replaced: Python would let many pile up.
-        gc.collect()
         if blind and blind != self._blind:
             log.warning("blind: %s", blind)
         elif self._blind and not blind:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rocewatch.metrics import link, switch
 from rocewatch.metrics.model import Metric
 from rocewatch.rules.promql import HOSTS, Record, Site, either, tagged
-from rocewatch.rules.rates import PAUSED, clocked_rate, rate_of
+from rocewatch.rules.rates import LONGEST_PAUSE_BYTES, PAUSED, clocked_rate, rate_of
 from rocewatch.rules.timing import duration
 from rocewatch.rules.topology import IN_USE, LINK, PEER
 
@@ -41,8 +41,6 @@ WIRING = "tier, peer_device, peer_port"
 _LINKS = "roce_internal:rollup_link:time"
 _DUE = "roce_internal:rollup_due:time"
 
-# One frame stops the sender for 65,535 quanta of 512 bits at most.
-_LONGEST_PAUSE_BYTES = 65535 * 64
 # With no monitored NIC on it, a switch is a leaf if this share of its neighbours do not look like switches.
 _LEAF_SHARE = 0.25
 
@@ -91,7 +89,7 @@ def _ratios(site: Site) -> Iterator[tuple[Ratio, str, str]]:
     paused = f"max without (priority) ({_mean(site, PAUSED)})"
     yield PAUSE, paused, f"({paused} ^ 0)"
     frames = f"(max without (priority) ({rate(link.PFC_RECEIVED_FRAMES)}) unless {paused})"
-    bound = f"clamp_max({frames} * {_LONGEST_PAUSE_BYTES} / {_speed(site)}, 1)"
+    bound = f"clamp_max({frames} * {LONGEST_PAUSE_BYTES} / {_speed(site)}, 1)"
     yield PAUSE_BOUND, bound, f"({bound} ^ 0)"
 
 

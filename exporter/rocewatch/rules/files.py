@@ -37,16 +37,17 @@ def write_rules(config: Config, folder: Path, timing: Timing = SHIPPED) -> list[
         rules += [rule for alert in all_alerts(site) if alert.severity == severity for rule in alert.rules(site)]
         return {"name": f"roce-{name}", "interval": duration(interval), "rules": rules}
 
-    fast, slow = timing.evaluation, timing.slow_evaluation
+    fast, slow, state = timing.evaluation, timing.slow_evaluation, timing.state_evaluation
+    slow_records = rates.other_records, loss.records, monitoring.records, settings.depth_records
     files = {
         "recording.rules.yml": [
-            group("topology", slow, topology.records(site)),
+            group("topology", state, topology.records(site)),
             group("rates", fast, rates.urgent_records(site)),
-            group("slow-rates", slow, rates.other_records(site), loss.records(site), monitoring.records(site)),
+            group("slow-rates", slow, *(records(site) for records in slow_records)),
         ],
         "alerts.rules.yml": [
             group("pages", fast, storm.records(site), incidents.records(site), severity="page"),
-            group("tickets", slow, settings.records(site), severity="ticket"),
+            group("tickets", state, settings.map_records(site), severity="ticket"),
         ],
         "capacity.rules.yml": [group("capacity", timing.rollup_evaluation, capacity.records(site))],
     }

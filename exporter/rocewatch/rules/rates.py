@@ -11,6 +11,8 @@ PAUSED = "roce:pfc_paused_by_peer:ratio"
 PAUSING = "roce:pfc_pausing_peer:ratio"
 RETRANSMITS = "roce:retransmitted_packets:ratio"
 
+# One frame stops the sender for 65,535 quanta of 512 bits at most.
+LONGEST_PAUSE_BYTES = 65535 * 64
 # A stray frame the other way does not make it both directions.
 _ONE_WAY = 1000
 # A collector's clock that runs this much faster than Prometheus's has jumped: it is another machine's, or boot's.
@@ -75,8 +77,8 @@ def clocked_rate(site: Site, metric: Metric, role: str, seconds: float) -> str:
 
 
 def directed(own: str, other: str, frames: Metric, other_frames: Metric) -> str:
-    """A share of time. Sources disagree on which duration is which, so where frames went one way, they decide."""
-    along, against = rate_of(frames), rate_of(other_frames)
+    """A NIC's share of time. Sources disagree on which duration is which, so where frames went one way, they decide."""
+    along, against = rate_of(frames) + HOSTS, rate_of(other_frames) + HOSTS
     share = either(
         f"{larger(own, other)} and {along} > {_ONE_WAY} * {against}",
         f"0 * {own} and {against} > {_ONE_WAY} * {along}",

@@ -22,9 +22,12 @@ def _fixed_ecn_max(site: Site) -> str:
     return f"({site.read(switch.ECN_MAX)} > 0 unless {site.read(switch.ECN_ADAPTIVE)} == 1)"
 
 
-def records(site: Site) -> Iterator[Record]:
+def depth_records(site: Site) -> Iterator[Record]:
     full = f"{site.read(switch.QUEUE_DEPTH)} >= {site.limits.ecn_queue_full_ratio} * {_fixed_ecn_max(site)}"
     yield Record(_QUEUE_FULL, full)
+
+
+def map_records(site: Site) -> Iterator[Record]:
     lossless_ports = site.read(switch.PORT_QOS_INFO, '{trust="dscp"}', "trust")
     lossless_ports += f" and ignoring (domain, priority) {LOSSLESS}"
     yield Record(

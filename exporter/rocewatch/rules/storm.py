@@ -6,9 +6,9 @@ from rocewatch.metrics import host, link, switch
 from rocewatch.rules import wording as say
 from rocewatch.rules.alert import Alert, condition_of, still_firing
 from rocewatch.rules.promql import HOSTS, PLACE, SWITCHES, Record, Site, copied, either, tagged
-from rocewatch.rules.rates import PAUSING, clocked_rate, directed, rate_of
+from rocewatch.rules.rates import LONGEST_PAUSE_BYTES, PAUSING, clocked_rate, directed, rate_of
 from rocewatch.rules.timing import duration
-from rocewatch.rules.topology import CONFIRMED, DEVICES, LINK, PEER
+from rocewatch.rules.topology import DEVICES, LINK, PEER, confirmed
 
 NAME = "RocePfcStorm"
 _PAUSED_LATELY = "roce_internal:pfc_paused_by_peer_seconds:short_rate"
@@ -16,12 +16,11 @@ _PAUSING_LATELY = "roce_internal:pfc_pausing_peer_seconds:short_rate"
 _WATCHDOG = "roce_internal:pfc_watchdog_errors:rise"
 _STUCK = "roce_internal:stuck_nic:ratio"
 _STOPPED = "roce_internal:stopped_port:ratio"
+_STOPPED_LINKS = "roce_internal:stopped_link:info"
 
 _DETAIL = ("role", "device", "port", "priority", "view")
 _ORIGIN = ", ".join(say.ORIGIN)
 _ACROSS_CLUSTER = f"ignoring ({', '.join(_DETAIL)}, {_ORIGIN}, {PEER}, alert)"
-# 65535 quanta of 512 bit times.
-_LONGEST_PAUSE_BYTES = 65535 * 64
 
 
 def as_origin(expr: str) -> str:
@@ -32,11 +31,11 @@ def _peer_as_origin(expr: str) -> str:
     return copied(expr, origin_device="peer_device", origin_port="peer_port")
 
 
-def _stopped(site: Site, frames: str, moved: str) -> str:
+def _stopped(site: Site, role: str, frames: str, moved: str) -> str:
     """Enough frames to hold the link, and next to no data: frames alone are only an upper bound."""
-    speed = f"ignoring (priority) group_left () ({site.read(link.PORT_SPEED)} > 0)"
+    speed = f"ignoring (priority) group_left () ({site.read(link.PORT_SPEED, role)} > 0)"
     return (
-        f"(clamp_max({frames} * {_LONGEST_PAUSE_BYTES} / {speed}, 1) >= {site.limits.storm_pausing_ratio}\n"
+        f"(clamp_max({frames} * {LONGEST_PAUSE_BYTES} / {speed}, 1) >= {site.limits.storm_pausing_ratio}\n"
         f"  and {moved} / {speed} < {site.limits.storm_progress_ratio})"
     )
 
@@ -62,16 +61,18 @@ def records(site: Site) -> Iterator[Record]:
     lately = directed(_PAUSING_LATELY, _PAUSED_LATELY, link.PFC_SENT_FRAMES, link.PFC_RECEIVED_FRAMES)
     views = either(
         tagged(f"({lately} or {PAUSING}) >= {site.limits.storm_pausing_ratio}", view="duration"),
-        tagged(f"{_stopped(site, _NIC_FRAMES, _NIC_MOVED)} unless {PAUSING}", view="frames"),
+        tagged(f"{_stopped(site, HOSTS, _NIC_FRAMES, _NIC_MOVED)} unless {PAUSING}", view="frames"),
         tagged(f"{_WATCHDOG} and {_WATCHDOG} offset {duration(timing.rise_step)}", view="watchdog"),
     )
     yield Record(_STUCK, as_origin(views))
     stopped = (
-        f"{_stopped(site, _PORT_FRAMES, _PORT_MOVED)}\n"
-        f'  unless ignoring (priority, {PEER}) {LINK}{{peer_role="switch"}}\n'
+        f"{_stopped(site, SWITCHES, _PORT_FRAMES, _PORT_MOVED)}\n"
+        f'  unless ignoring (priority, {PEER}) {LINK}{{role="switch", peer_role="switch"}}\n'
         f"  and ignoring (port, priority) {DEVICES}"
     )
     yield Record(_STOPPED, tagged(stopped, view="switch"))
+    # Each mention of all the links costs a read of them, even where nothing is stopped.
+    yield Record(_STOPPED_LINKS, f"{LINK}{SWITCHES} and ignoring (priority, view, {PEER}) {_STOPPED}")
 
 
 def _condition(site: Site) -> str:
@@ -82,33 +83,36 @@ def _condition(site: Site) -> str:
 
     seen_by_nic = either(_STUCK, still_firing(site, NAME, _DETAIL, 'role="host"'))
     # PromQL cannot fold case. A stuck NIC that no switch port is known to face is taken to be the unconfirmed one.
-    unplaced = (
-        f"({seen_by_nic} unless ignoring ({PLACE}, priority, view, alert, {PEER}) {_peer_as_origin(LINK + SWITCHES)})"
-    )
-    faceless = f"({_STOPPED} unless ignoring (priority, view, {PEER}) {LINK})"
-    has_links = f"ignoring (port, priority, view, {PEER}) {LINK}"
+    faced_nics = _peer_as_origin(f'{LINK}{{role="switch", peer_role!="switch"}}')
+    unplaced = f"({seen_by_nic} unless ignoring ({PLACE}, priority, view, alert, {PEER}) {faced_nics})"
+    faceless = f"({_STOPPED} unless ignoring (priority, view, {PEER}) {_STOPPED_LINKS})"
+    has_links = f"ignoring (port, priority, view, {PEER}) {LINK}{SWITCHES}"
     # With no links at all, origin and relays look alike, so they share one page.
     unnamed = either(
         as_origin(f"{faceless} and {has_links}"),
         tagged(f"{faceless} unless {has_links}", origin_device="unknown", origin_port="unknown"),
     )
-    faced = f"({_STOPPED} and ignoring (priority, view, {PEER}) {LINK})"
+    faced = f"({_STOPPED} and ignoring (priority, view, {PEER}) {_STOPPED_LINKS})"
     return either(
         _STUCK,
-        across(CONFIRMED),
-        f"{across(LINK)}\n  unless {_ACROSS_CLUSTER}\n{unplaced}",
+        across(confirmed(_STOPPED_LINKS)),
+        f"{across(_STOPPED_LINKS)}\n  unless {_ACROSS_CLUSTER}\n{unplaced}",
         f"{unnamed}\n  unless {_ACROSS_CLUSTER}\n({seen_by_nic} or {faced})",
     )
 
 
 def _evidence(site: Site) -> str:
-    has_speed = f"and ignoring (priority) {site.read(link.PORT_SPEED)}"
-    is_down = f"and ignoring (priority) {site.read(link.PORT_UP)} == 0"
+    same_port = f"and ignoring ({', '.join(('priority', *site.alerting.dropped_labels))})"
+
+    def judged(role: str, frames: str, moved: str) -> str:
+        has_speed, is_down = link.PORT_SPEED.name + role, f"{link.PORT_UP.name}{role} == 0"
+        return f"{frames} and {moved} {same_port} {has_speed} or {frames} {same_port} {is_down}"
+
     return either(
         tagged(PAUSING, view="duration"),
-        tagged(f"{_NIC_MOVED} {has_speed} or {_NIC_FRAMES} {is_down}", view="frames"),
+        tagged(judged(HOSTS, _NIC_FRAMES, _NIC_MOVED), view="frames"),
         tagged(site.read(host.PFC_WATCHDOG_EVENTS, '{level="error"}', "level"), view="watchdog"),
-        tagged(f"{_PORT_FRAMES} and {_PORT_MOVED} {has_speed} or {_PORT_FRAMES} {is_down}", view="switch"),
+        tagged(judged(SWITCHES, _PORT_FRAMES, _PORT_MOVED), view="switch"),
     )
 
 

@@ -13,6 +13,7 @@ DAY = 24 * HOUR
 class Timing:
     evaluation: float = 15
     slow_evaluation: float = 30
+    state_evaluation: float = MINUTE
 
     rate_window: float = 2 * MINUTE
     storm_window: float = MINUTE
@@ -57,6 +58,7 @@ class Timing:
         polls = {
             "evaluation": 1,
             "slow_evaluation": 1,
+            "state_evaluation": 2,
             "rate_window": 8,
             "storm_window": 5,
             "rise_step": 4,

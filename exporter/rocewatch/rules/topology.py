@@ -23,8 +23,11 @@ _SWITCH_PORT = r"(?i).*\\d/\\d.*|(ethernet|swp|etp)\\d.*"
 
 # Of a port's neighbours, the one that we know best is its link.
 _BY_MAC, _BY_FAR_END, _BY_NAME, _LOOKS_LIKE_SWITCH, _AS_REPORTED = 5, 4, 3, 2, 1
-# Links whose far end is a monitored port, under the very labels that its own exporter gives it.
-CONFIRMED = f"({LINK} and {_CANDIDATES} >= {_BY_FAR_END})"
+
+
+def confirmed(links: str) -> str:
+    """The switches' links whose far end is a monitored NIC, under the very labels that its own exporter gives it."""
+    return f'({links} and {_CANDIDATES}{{role="switch", peer_role="host"}} >= {_BY_FAR_END})'
 
 
 def records(site: Site) -> Iterator[Record]:

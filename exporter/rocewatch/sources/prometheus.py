@@ -9,7 +9,7 @@ from rocewatch.config.alerting import Alerting
 from rocewatch.errors import RocewatchError
 from rocewatch.metrics import health
 from rocewatch.metrics.model import Metric
-from rocewatch.sources.current import REMEMBERED, last_pages, one_cluster, still_exported, target_of
+from rocewatch.sources.current import REMEMBERED, Target, last_pages, one_cluster, still_exported, target_of
 from rocewatch.transport.prometheus import Prometheus, matchers, span
 from rocewatch.triage.assemble import EVERY_SAMPLE, LAST_KNOWN, LAST_SAMPLE
 from rocewatch.triage.window import Series, Window
@@ -69,14 +69,7 @@ class PrometheusSource:
     ) -> list[Series]:
         """`past` has the time when each series was last seen as its value."""
         pages = last_pages(devices or sampled)
-        series = list(devices)
-        for each in sampled:
-            # A scrape that ended between two of our queries is in only some of the answers.
-            last = pages.get(target_of(each.labels), end)
-            if each.samples[-1][0] <= last:
-                series.append(each)
-            elif samples := [sample for sample in each.samples if sample[0] <= last]:
-                series.append(each._replace(samples=samples))
+        series = [*devices, *_on_last_pages(sampled, pages)]
         for name, labels, values in present:
             if scraped := pages.get(target_of(labels)):
                 series.append(Series(name, labels, [(scraped, values[0][1])]))
@@ -85,7 +78,23 @@ class PrometheusSource:
             known[name, frozenset(labels.items())] = Series(name, labels, [(round(seen[0][1], 3), 1)])
         known |= {(each.name, frozenset(each.labels.items())): each for each in series if each.name in REMEMBERED}
         self._known = {key: each for key, each in known.items() if each.samples[-1][0] > end - MEMORY}
-        return still_exported([*(each for each in series if each.name not in REMEMBERED), *self._known.values()])
+        return [*(each for each in series if each.name not in REMEMBERED), *self._known.values()]
+
+
+def _on_last_pages(sampled: list[Series], pages: Mapping[Target, float]) -> list[Series]:
+    kept, of_other_targets = [], []
+    for each in sampled:
+        last = pages.get(target_of(each.labels))
+        if last is None:
+            of_other_targets.append(each)
+        elif each.samples[-1][0] == last:
+            kept.append(each)
+        else:
+            # A scrape that ended between two of our queries is in only some of the answers.
+            samples = [sample for sample in each.samples if sample[0] <= last]
+            if samples and samples[-1][0] == last:
+                kept.append(each._replace(samples=samples))
+    return kept + still_exported(of_other_targets)
 
 
 def _selector(metric: Metric, labels: Mapping[str, str]) -> str:

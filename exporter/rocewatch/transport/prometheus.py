@@ -7,10 +7,12 @@ import math
 import os
 import ssl
 from collections.abc import AsyncIterator, Mapping
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import aiohttp
+import msgspec
 
 from rocewatch.config.document import read_text
 from rocewatch.config.prometheus import PrometheusConfig
@@ -39,6 +41,27 @@ class Result(NamedTuple):
 
     labels: dict[str, str]
     samples: list[tuple[float, float]]
+
+
+class _Series(msgspec.Struct):
+    metric: dict[str, str]
+    value: tuple[float, float] | None = None
+    values: list[tuple[float, float]] | None = None
+
+
+class _Data(msgspec.Struct):
+    result: list[_Series] | None
+
+
+class _Answer(msgspec.Struct):
+    status: str
+    data: _Data | None = None
+    error: str | None = None
+    warnings: list[str] | None = None
+    partial: bool | None = msgspec.field(default=None, name="isPartial")
+
+
+_DECODER = msgspec.json.Decoder(_Answer, strict=False)
 
 
 def matchers(labels: Mapping[str, str]) -> str:
@@ -116,23 +139,32 @@ def _read_answer(place: str, status: int, body: bytes) -> list[Result]:
     if status in _HINTS:
         raise QueryFailed(f"{place}: HTTP {status}: {_HINTS[status]}")
     try:
-        answer = json.loads(body)
-        if answer["status"] != "success":
-            raise QueryFailed(f"{place}: the query failed: {printable(str(answer['error']))}")
+        # msgspec reads numbers out of strings, but for this spelling.
+        answer = _DECODER.decode(body.replace(b'"+Inf"]', b'"Inf"]'))
+        if answer.status != "success":
+            raise QueryFailed(f"{place}: the query failed: {printable(answer.error or answer.status)}")
         # Prometheus 3 also remarks on the query itself, in warnings that start like this.
-        warnings = [str(each) for each in answer.get("warnings") or () if not str(each).startswith("PromQL ")]
-        if warnings or answer.get("isPartial"):
+        warnings = [each for each in answer.warnings or () if not each.startswith("PromQL ")]
+        if warnings or answer.partial:
             raise PartialAnswer(f"{place}: it gave only part of the answer. {printable(' '.join(warnings))}".rstrip())
-        return [result for each in answer["data"]["result"] or () if (result := _result(each)).samples]
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+        if answer.data is None:
+            raise ValueError
+        return _results(answer.data.result or [])
+    except (ValueError, msgspec.MsgspecError, RecursionError):
         raise QueryFailed(f"{place}: HTTP {status}, and not an answer of the Prometheus query API") from None
 
 
-def _result(given: dict[str, Any]) -> Result:
-    labels = given["metric"]
-    labels.pop("__name__", None)
-    pairs = given["values"] if "values" in given else [given["value"]]
-    samples = [(float(time), value) for time, text in pairs if math.isfinite(value := float(text))]
-    if not all(isinstance(text, str) for text in labels.values()) or not math.isfinite(sum(at for at, _ in samples)):
-        raise ValueError
-    return Result(labels, samples)
+def _results(series: list[_Series]) -> list[Result]:
+    results = []
+    for each in series:
+        samples = [each.value] if each.value else each.values
+        if samples is None:
+            raise ValueError
+        each.metric.pop("__name__", None)
+        results.append(Result(each.metric, samples))
+    # One sum over the whole answer is many times faster than a look at each number.
+    if not math.isfinite(sum(chain.from_iterable(chain.from_iterable(each.samples for each in results)))):
+        if not math.isfinite(sum(at for each in results for at, _ in each.samples)):
+            raise ValueError
+        results = [Result(labels, [each for each in samples if math.isfinite(each[1])]) for labels, samples in results]
+    return [each for each in results if each.samples]

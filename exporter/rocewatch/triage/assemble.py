@@ -75,7 +75,8 @@ LAST_SAMPLE = (
 )
 LAST_KNOWN = (link.LINK_INFO, link.PORT_INFO, health.DEVICE_UP)
 _METRICS = {metric.name: metric for metric in (*EVERY_SAMPLE, *LAST_SAMPLE, *LAST_KNOWN)}
-_NUMBERED = {name: [each for each in ("priority", "dscp") if each in m.labels] for name, m in _METRICS.items()}
+_OF_PORTS = {name for name, metric in _METRICS.items() if "port" in metric.labels and "collector" not in metric.labels}
+_NUMBERED = {name: each for name, metric in _METRICS.items() for each in ("priority", "dscp") if each in metric.labels}
 _NEVER: frozenset[float] = frozenset()
 
 
@@ -192,10 +193,7 @@ def _queue(port: Port, series: Series) -> Queue:
 
 
 def _is_usable(series: Series) -> bool:
-    metric, labels = _METRICS.get(series.name), series.labels
-    if metric is None or not series.samples or "device" not in labels:
+    name, labels, samples = series
+    if name not in _METRICS or not samples or "device" not in labels or ("port" not in labels and name in _OF_PORTS):
         return False
-    if "port" in metric.labels and "collector" not in metric.labels and "port" not in labels:
-        return False
-    numbered = _NUMBERED[series.name]
-    return not numbered or all(labels.get(label, "").isdecimal() for label in numbered)
+    return name not in _NUMBERED or labels.get(_NUMBERED[name], "").isdecimal()

@@ -28,16 +28,21 @@ class Window:
 
 
 class Rate(float):
-    """The mean for each second. `steps` has the end time and the rate of each interval between two reads."""
+    """The mean for each second. A large fabric has millions of steps, so they are kept flat."""
 
-    __slots__ = ("steps",)
-    steps: Sequence[Sample]
+    __slots__ = ("_flat",)
+    _flat: tuple[float, ...]
 
     @classmethod
     def zero(cls) -> "Rate":
         zero = cls(0)
-        zero.steps = ()
+        zero._flat = ()
         return zero
+
+    @property
+    def steps(self) -> Sequence[Sample]:
+        """The end time and the rate of each interval between two reads."""
+        return list(zip(self._flat[::2], self._flat[1::2], strict=True))
 
     def at(self, time: float) -> float | None:
         return next((rate for end, rate in self.steps if end >= time), None)
@@ -52,16 +57,16 @@ def rate(samples: Sequence[Sample], clock: Mapping[float, float], cleared: Conta
 
     `clock` gives the collector's clock at each sample's time; without one, the sample's own time serves.
     """
-    steps = []
+    flat: list[float] = []
     increase = seconds = 0.0
     for (began, before), (ended, after) in pairwise(samples):
         elapsed = clock[ended] - clock[began] if began in clock and ended in clock else ended - began
         if 0 < elapsed < ended - began + _CLOCK_JUMP and after >= before and ended not in cleared:
-            steps.append((ended, (after - before) / elapsed))
+            flat += ended, (after - before) / elapsed if after > before else 0.0
             increase += after - before
             seconds += elapsed
-    if not steps:
+    if not flat:
         return None
     found = Rate(increase / seconds)
-    found.steps = steps
+    found._flat = tuple(flat)
     return found
