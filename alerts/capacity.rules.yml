@@ -1,7 +1,7 @@
 # Written by `rocewatch rules`. Change the configuration and run it again, rather than edit this file.
 groups:
 - name: roce-capacity
-  interval: 10m
+  interval: 20m
   rules:
   - record: roce_internal:rollup_link:time
     expr: topk without (peer_role, peer_device, peer_port) (1, count_over_time(roce:link:info[2h])) * 0 + time()
@@ -76,45 +76,20 @@ groups:
           count_over_time(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m])
         ))
       )
-        and ((
+        and (
         avg_over_time(roce:port_sent_packets:rate[1m])
       or
         sum without (priority) (avg_over_time(roce:queue_sent_packets:rate[1m]))
-      ) + (
-        sum without (priority) (avg_over_time(roce:queue_dropped_packets:rate[1m]))
-      or
-        max without (job, instance, pod, namespace, service, endpoint, container, node) ((
-          rate(roce_port_send_drops_total{role="switch"}[2m])
-            / ignoring (collector, port) group_left ()
-          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0 < 100)
-        or
-          rate(roce_port_send_drops_total{role="switch"}[2m])
-            unless ignoring (collector, port)
-          count_over_time(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m])
-        ))
-      )))[3570s:1m]))[1h:1h])
+      ))[3570s:1m]))[1h:1h])
         * ignoring (tier, peer_device, peer_port) group_left (tier, peer_device, peer_port)
       (roce_internal:rollup_due:time == time()) ^ 0
   - record: roce:egress_offered_packets:sum1h
     expr: |-
-      last_over_time((60 * sum_over_time((((
+      last_over_time((60 * sum_over_time(((
         avg_over_time(roce:port_sent_packets:rate[1m])
       or
         sum without (priority) (avg_over_time(roce:queue_sent_packets:rate[1m]))
       ) + (
-        sum without (priority) (avg_over_time(roce:queue_dropped_packets:rate[1m]))
-      or
-        max without (job, instance, pod, namespace, service, endpoint, container, node) ((
-          rate(roce_port_send_drops_total{role="switch"}[2m])
-            / ignoring (collector, port) group_left ()
-          (rate(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m]) > 0 < 100)
-        or
-          rate(roce_port_send_drops_total{role="switch"}[2m])
-            unless ignoring (collector, port)
-          count_over_time(roce_collector_clock_seconds_total{role="switch", collector="port"}[2m])
-        ))
-      ))
-        and (
         sum without (priority) (avg_over_time(roce:queue_dropped_packets:rate[1m]))
       or
         max without (job, instance, pod, namespace, service, endpoint, container, node) ((
@@ -187,25 +162,21 @@ groups:
       (roce_internal:rollup_due:time == time()) ^ 0
   - record: roce:paused_seconds:sum1h
     expr: |-
-      last_over_time((60 * sum_over_time((max without (priority) (avg_over_time(roce:pfc_paused_by_peer:ratio[1m]))
-        and (max without (priority) (avg_over_time(roce:pfc_paused_by_peer:ratio[1m])) ^ 0))[3570s:1m]))[1h:1h])
+      last_over_time((60 * sum_over_time((max without (priority) (avg_over_time(roce:pfc_paused_by_peer:ratio[1m])))[3570s:1m]))[1h:1h])
         * ignoring (tier, peer_device, peer_port) group_left (tier, peer_device, peer_port)
       (roce_internal:rollup_due:time == time()) ^ 0
   - record: roce:pause_timed_seconds:sum1h
     expr: |-
-      last_over_time((60 * sum_over_time(((max without (priority) (avg_over_time(roce:pfc_paused_by_peer:ratio[1m])) ^ 0)
-        and max without (priority) (avg_over_time(roce:pfc_paused_by_peer:ratio[1m])))[3570s:1m]))[1h:1h])
+      last_over_time((60 * sum_over_time((max without (priority) (avg_over_time(roce:pfc_paused_by_peer:ratio[1m])) ^ 0)[3570s:1m]))[1h:1h])
         * ignoring (tier, peer_device, peer_port) group_left (tier, peer_device, peer_port)
       (roce_internal:rollup_due:time == time()) ^ 0
   - record: roce:paused_at_most_seconds:sum1h
     expr: |-
-      last_over_time((60 * sum_over_time((clamp_max((max without (priority) (avg_over_time(roce:pfc_received_frames:rate[1m])) unless max without (priority) (avg_over_time(roce:pfc_paused_by_peer:ratio[1m]))) * 4194240 / (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0), 1)
-        and (clamp_max((max without (priority) (avg_over_time(roce:pfc_received_frames:rate[1m])) unless max without (priority) (avg_over_time(roce:pfc_paused_by_peer:ratio[1m]))) * 4194240 / (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0), 1) ^ 0))[3570s:1m]))[1h:1h])
+      last_over_time((60 * sum_over_time((clamp_max((max without (priority) (avg_over_time(roce:pfc_received_frames:rate[1m])) unless max without (priority) (avg_over_time(roce:pfc_paused_by_peer:ratio[1m]))) * 4194240 / (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0), 1))[3570s:1m]))[1h:1h])
         * ignoring (tier, peer_device, peer_port) group_left (tier, peer_device, peer_port)
       (roce_internal:rollup_due:time == time()) ^ 0
   - record: roce:pause_counted_seconds:sum1h
     expr: |-
-      last_over_time((60 * sum_over_time(((clamp_max((max without (priority) (avg_over_time(roce:pfc_received_frames:rate[1m])) unless max without (priority) (avg_over_time(roce:pfc_paused_by_peer:ratio[1m]))) * 4194240 / (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0), 1) ^ 0)
-        and clamp_max((max without (priority) (avg_over_time(roce:pfc_received_frames:rate[1m])) unless max without (priority) (avg_over_time(roce:pfc_paused_by_peer:ratio[1m]))) * 4194240 / (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0), 1))[3570s:1m]))[1h:1h])
+      last_over_time((60 * sum_over_time((clamp_max((max without (priority) (avg_over_time(roce:pfc_received_frames:rate[1m])) unless max without (priority) (avg_over_time(roce:pfc_paused_by_peer:ratio[1m]))) * 4194240 / (max without (job, instance, pod, namespace, service, endpoint, container, node) (roce_port_speed_bytes) > 0), 1) ^ 0)[3570s:1m]))[1h:1h])
         * ignoring (tier, peer_device, peer_port) group_left (tier, peer_device, peer_port)
       (roce_internal:rollup_due:time == time()) ^ 0

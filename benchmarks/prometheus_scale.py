@@ -5,9 +5,13 @@ Usage: prometheus_scale [LEAVES ...]. A leaf brings 128 ports. The default is 13
 All is timed while Prometheus scrapes and evaluates. Then it stops doing both, and each rule's query is run once more
 by itself, which gives the CPU that it takes. That leaves out storing its result. A garbage collection is charged to
 the rule that it interrupts, so trust the sums more than any one rule.
+
+The roll-ups read a whole hour, which this run does not have. So their queries are timed with the hour's 60 steps a
+second apart, on the last minute.
 """
 
 import asyncio
+import math
 import os
 import signal
 import statistics
@@ -28,8 +32,9 @@ from tests.dashboards.grafana import View, panels
 from tests.dashboards.history import Server
 
 SIZES = (13, 128)
-FILL_SECONDS, WATCH_SECONDS = SHIPPED.rate_window + 30, 60
+FILL_SECONDS, WATCH_SECONDS = SHIPPED.rate_window + 30, 120
 ANALYZER_INTERVAL, QUERY_TARGET, SLOWEST = 30, 2, 8
+ROLL_UPS = "roce-capacity"
 
 
 def cpu_of(child):
@@ -50,7 +55,7 @@ def one_value(server, expr):
 
 
 async def watch_groups(server, prometheus):
-    """Each group's rules and the median of the evaluation times seen, and the cores that Prometheus used."""
+    """Each group's rules and the evaluation times seen, and the cores that Prometheus used."""
     seen, began, before = defaultdict(dict), time.monotonic(), cpu_of(prometheus)
     while time.monotonic() < began + WATCH_SECONDS:
         await asyncio.sleep(5)
@@ -60,7 +65,7 @@ async def watch_groups(server, prometheus):
     broken = [rule["name"] for group in groups for rule in group["rules"] if rule["health"] == "err"]
     assert not broken, broken
     for group in groups:
-        group["wall"] = statistics.median(seen[group["name"]].values())
+        group["walls"] = [seconds for seconds in seen[group["name"]].values() if seconds]
     return groups, (cpu_of(prometheus) - before) / (time.monotonic() - began)
 
 
@@ -68,13 +73,26 @@ async def time_analyzer(prometheus):
     """The first cycle also recalls a day of links, so it stands apart."""
     config = Config(prometheus={"url": prometheus.url})
     service = AnalyzerService(config, ANALYZER_INTERVAL, DEFAULT_WINDOW)
-    for cycle in ("first", "next"):
+    cpus = []
+    for cycle in ("first", "second", "third", "fourth"):
         began, before = time.monotonic(), time.process_time()
         await service.evaluate()
         wall, cpu = time.monotonic() - began, time.process_time() - before
         blind = b"roce_analyzer_blind 0" not in service.metrics(None)
         print(f"  analyzer, {cycle:<22}{verdict(wall, ANALYZER_INTERVAL / 2)}{cpu:6.2f} s CPU", "BLIND" * blind)
-    return cpu
+        cpus.append(cpu)
+        await asyncio.sleep(ANALYZER_INTERVAL - wall if cycle != "fourth" else 0)
+    return statistics.median(cpus[1:])
+
+
+def time_roll_ups(server, group):
+    queries = [rule["query"] for rule in group["rules"]]
+    squeezed = [query.replace("[59m30s:1m]", "[59s500ms:1s]").replace("[1h:1h]", "[1s:1s]") for query in queries]
+    assert not any(":1m]" in query or ":1h]" in query for query in squeezed)
+    began = time.monotonic()
+    for query in squeezed:
+        server.get("query", query=f"count({query})")
+    print(f"  {ROLL_UPS:<32}{verdict(time.monotonic() - began, group['interval'] / 2)}")
 
 
 def time_overview(server):
@@ -104,7 +122,8 @@ def time_rules(server, prometheus, groups, at):
             server.get("query", query=f"count({rule['query']})", time=at)
             rule["cpu"] = cpu_of(prometheus) - before
         cpu = sum(rule["cpu"] for rule in group["rules"])
-        timed = verdict(group["wall"], group["interval"] / 2) if group["wall"] else f"{'no run has ended':<24}"
+        walls = group["walls"] or [math.inf]
+        timed = f"{verdict(max(walls), group['interval'] / 2)}(the worst; median {statistics.median(walls):.2f} s)"
         print(f"  {group['name']:<32}{timed}{cpu:6.2f} s CPU")
     rules = sorted((rule for group in groups for rule in group["rules"]), key=lambda rule: -rule["cpu"])
     for rule in rules[:SLOWEST]:
@@ -130,10 +149,11 @@ async def measure(children, leaves):
     print(f"{one_value(server, 'count(roce:link:info)'):,.0f} links, {one_value(server, 'count(ALERTS)'):.0f} alerts")
     analyzer = await time_analyzer(prometheus)
     time_overview(server)
+    time_roll_ups(server, next(group for group in groups if group["name"] == ROLL_UPS))
     memory, at = peak_gigabytes(prometheus), time.time()
     print(f"  load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores; Prometheus peaked at {memory:.1f} GB")
     await stop_working(server, prometheus, children.folder / "prometheus" / "prometheus.yml")
-    rules = time_rules(server, prometheus, groups, at)
+    rules = time_rules(server, prometheus, [group for group in groups if group["name"] != ROLL_UPS], at)
     return {"ports": ports, "rules' CPU": rules, "analyzer's CPU": analyzer, "Prometheus's memory": memory}
 
 

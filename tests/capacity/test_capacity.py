@@ -63,7 +63,7 @@ def test_tiers_follow_the_links(computed):
     assert found == wanted | {("b", "leaf-1", "100GE1/0/32", "unknown")}
 
 
-@pytest.mark.parametrize("interval", ["10m", "47m"])
+@pytest.mark.parametrize("interval", ["20m", "47m"])
 def test_each_hour_is_written_once_however_late(program, tmp_path, interval):
     rates = [{"series": counters.head("roce:port_sent_bytes:rate", UPLINK), "values": "1+0x500"}]
     questions = [(f"{each}_over_time({rollups.OBSERVED}[170m])", "229m") for each in ("count", "sum")]

@@ -65,11 +65,16 @@ def records(site: Site) -> Iterator[Record]:
     enough = f"count_over_time({load}) >= {timing.rollup_period / step / 2:g}"
     yield written(LOAD_P95, _last_period(site, f"quantile_over_time(0.95, {load})\n  and {enough}"))
     for ratio, part, whole in _ratios(site):
-        yield written(ratio.part, total(f"{part}\n  and {whole}"))
-        yield written(ratio.whole, total(f"{whole}\n  and {part}"))
+        yield written(ratio.part, total(part))
+        yield written(ratio.whole, total(whole))
 
 
 def _ratios(site: Site) -> Iterator[tuple[Ratio, str, str]]:
+    """Each part and its whole, which exist at the same moments."""
+
+    def paired(part: str, whole: str) -> tuple[str, str]:
+        return f"{part}\n  and {whole}", f"{whole}\n  and {part}"
+
     def rate(metric: Metric) -> str:
         return _mean(site, rate_of(metric))
 
@@ -79,18 +84,18 @@ def _ratios(site: Site) -> Iterator[tuple[Ratio, str, str]]:
     def unrecorded(metric: Metric) -> str:
         return clocked_rate(site, metric, "switch", site.timing.rate_window)
 
-    yield LOAD, rate(link.PORT_SENT_BYTES), _speed(site)
+    yield LOAD, *paired(rate(link.PORT_SENT_BYTES), _speed(site))
     sent = either(rate(link.PORT_SENT_PACKETS), of_queues(switch.QUEUE_SENT_PACKETS))
     dropped = either(of_queues(switch.QUEUE_DROPPED_PACKETS), unrecorded(switch.PORT_SEND_DROPS))
-    yield DROPS, dropped, f"({sent} + {dropped})"
+    yield DROPS, f"{dropped}\n  and {sent}", f"{sent} + {dropped}"
     received = either(rate(link.PORT_RECEIVED_PACKETS), unrecorded(link.PORT_RECEIVED_PACKETS))
-    yield INGRESS_DROPS, rate(link.PORT_RECEIVE_BUFFER_DROPS), received
-    yield ECN, rate(switch.PORT_ECN_MARKED), sent
+    yield INGRESS_DROPS, *paired(rate(link.PORT_RECEIVE_BUFFER_DROPS), received)
+    yield ECN, *paired(rate(switch.PORT_ECN_MARKED), sent)
     paused = f"max without (priority) ({_mean(site, PAUSED)})"
-    yield PAUSE, paused, f"({paused} ^ 0)"
+    yield PAUSE, paused, f"{paused} ^ 0"
     frames = f"(max without (priority) ({rate(link.PFC_RECEIVED_FRAMES)}) unless {paused})"
     bound = f"clamp_max({frames} * {LONGEST_PAUSE_BYTES} / {_speed(site)}, 1)"
-    yield PAUSE_BOUND, bound, f"({bound} ^ 0)"
+    yield PAUSE_BOUND, bound, f"{bound} ^ 0"
 
 
 def _mean(site: Site, series: str) -> str:

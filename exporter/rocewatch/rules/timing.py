@@ -26,7 +26,7 @@ class Timing:
 
     rollup_period: float = HOUR
     rollup_step: float = MINUTE
-    rollup_evaluation: float = 10 * MINUTE
+    rollup_evaluation: float = 20 * MINUTE
 
     storm_for: float = 30
     # Long enough for the storm behind it, if there is one, to fire first.
