@@ -5,6 +5,10 @@ class RocewatchError(Exception):
     """The root. Its text names the cause and the place."""
 
 
+class Incomplete(RocewatchError):
+    """Nothing is wrong with what was asked, but there is too little data to answer."""
+
+
 class ConfigError(RocewatchError):
     pass
 

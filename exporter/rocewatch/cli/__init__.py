@@ -4,13 +4,12 @@ import importlib
 import logging
 import pkgutil
 import sys
-import warnings
 
 import click
 
 from rocewatch import __version__
 from rocewatch.cli._common import Exit
-from rocewatch.errors import RocewatchError
+from rocewatch.errors import Incomplete, RocewatchError
 from rocewatch.text import printable
 
 
@@ -32,14 +31,12 @@ class _Subcommands(click.Group):
         except RocewatchError as error:
             for line in f"rocewatch: {error}".split("\n"):
                 click.echo(printable(line, len(line)), err=True)
-            ctx.exit(Exit.BAD_INPUT)
+            ctx.exit(Exit.TOO_LITTLE_DATA if isinstance(error, Incomplete) else Exit.BAD_INPUT)
 
 
 @click.group(cls=_Subcommands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="rocewatch")
 def main() -> None:
     """Find where congestion starts in a RoCEv2 fabric, why, and what to do."""
-    # asyncssh imports names that cryptography deprecates; a user can do nothing about that.
-    warnings.filterwarnings("ignore", module=r"asyncssh\.")
     logging.basicConfig(stream=sys.stderr, format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     logging.getLogger("rocewatch").setLevel(logging.INFO)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rocewatch.cli._common import EXITS, Exit, config_option, json_option, write_html
+from rocewatch.cli._common import EXITS, config_option, json_option, write_html
 from rocewatch.cli._sources import checked, moment, overridden, prometheus_option, selector_option
 
 if TYPE_CHECKING:
@@ -89,11 +89,7 @@ def command(
 
 async def _survey(config: Config, question: Question) -> Report:
     from rocewatch.capacity.survey import survey
-    from rocewatch.transport.prometheus import PartialAnswer, connect
+    from rocewatch.transport.prometheus import connect
 
-    try:
-        async with connect(config.prometheus) as server:
-            return await survey(server, config, question)
-    except PartialAnswer as error:
-        click.echo(f"rocewatch: {error}", err=True)
-        raise click.exceptions.Exit(Exit.TOO_LITTLE_DATA) from None
+    async with connect(config.prometheus) as server:
+        return await survey(server, config, question)

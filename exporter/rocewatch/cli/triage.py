@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rocewatch.cli._common import EXITS, Exit, config_option, json_option, wants_colour, write_html
+from rocewatch.cli._common import EXITS, config_option, json_option, wants_colour, write_html
 from rocewatch.cli._sources import (
     checked,
     exporter_url,
@@ -105,15 +105,11 @@ def command(
 
 async def _query(config: Config, span: float | None, at: float | None) -> Window:
     from rocewatch.sources.prometheus import DEFAULT_WINDOW, PrometheusSource
-    from rocewatch.transport.prometheus import PartialAnswer, connect
+    from rocewatch.transport.prometheus import connect
 
-    try:
-        async with connect(config.prometheus) as server:
-            source = PrometheusSource(config.prometheus.selector, config.alerting)
-            return await source.read(server, span or DEFAULT_WINDOW, at)
-    except PartialAnswer as error:
-        click.echo(f"rocewatch: {error}", err=True)
-        raise click.exceptions.Exit(Exit.TOO_LITTLE_DATA) from None
+    async with connect(config.prometheus) as server:
+        source = PrometheusSource(config.prometheus.selector, config.alerting)
+        return await source.read(server, span or DEFAULT_WINDOW, at)
 
 
 def _print(report: Report, as_json: bool) -> None:

@@ -16,7 +16,7 @@ import msgspec
 
 from rocewatch.config.document import read_text
 from rocewatch.config.prometheus import PrometheusConfig
-from rocewatch.errors import ConfigError, RocewatchError
+from rocewatch.errors import ConfigError, Incomplete, RocewatchError
 from rocewatch.text import printable
 from rocewatch.transport.http import basic_login, login_in, request, shown
 
@@ -32,7 +32,7 @@ class QueryFailed(RocewatchError):
     pass
 
 
-class PartialAnswer(QueryFailed):
+class PartialAnswer(QueryFailed, Incomplete):
     """Some of the stores behind the server did not answer."""
 
 
