@@ -23,12 +23,19 @@ from rocewatch.jobs.hostfile import read_hostfile
 from rocewatch.jobs.logs.reader import Source
 from rocewatch.jobs.logs.survey import Survey
 from rocewatch.jobs.logs.verdict import diagnose
+from rocewatch.jobs.preflight.facts import read_host
+from rocewatch.jobs.preflight.judge import Job, judge
+from rocewatch.jobs.preflight.npus import read_npus
+from rocewatch.jobs.preflight.script import read_answer
+from rocewatch.jobs.probe.ping import read_ping
+from rocewatch.jobs.probe.runner import Ran
 from rocewatch.metrics.exposition import render
 from rocewatch.platforms import load_platform, platform_names
 from rocewatch.platforms.ascend import getters as ascend
 from rocewatch.platforms.rdma import getters as rdma
 from rocewatch.report.diagnosis import diagnosis_json
 from rocewatch.report.diagnosis_text import format_diagnosis
+from rocewatch.sources.exporters import _switches_in
 from rocewatch.sources.snapshots import read_snapshots
 from rocewatch.text import decode
 from rocewatch.transport.prometheus import _read_answer
@@ -77,6 +84,19 @@ BASELINE = b"""{"benchmarks": [{"tool": "nccl-tests", "test": "all_reduce", "ran
 {"size_bytes": 1024, "time_us": 30.5, "algbw_gbs": 0.03, "busbw_gbs": 0.06, "variant": ""},
 {"size_bytes": 134217728, "time_us": 3000, "algbw_gbs": 44.7, "busbw_gbs": 83.9}
 ]}]}"""
+
+SYSTEM = """sys/class/net/eth0/flags:0x1003
+sys/class/infiniband/mlx5_0/device/numa_node:0
+sys/class/infiniband/mlx5_0/tc/1/traffic_class:Global tclass=106
+sys/class/infiniband/mlx5_0/ports/1/state:4: ACTIVE
+sys/class/infiniband/mlx5_0/ports/1/link_layer:Ethernet
+sys/class/infiniband/mlx5_0/ports/1/gids/3:0000:0000:0000:0000:0000:ffff:c000:0201
+sys/class/infiniband/mlx5_0/ports/1/gid_attrs/types/3:RoCE v2
+sys/class/infiniband/mlx5_0/ports/1/gid_attrs/ndevs/3:eth0
+sys/devices/system/node/node0/meminfo:Node 0 MemFree:         1024 kB
+proc/self/limits:Max locked memory         65536                65536                bytes
+proc/self/status:CapEff:\t0000000000000000
+"""
 
 
 class Parser(NamedTuple):
@@ -140,6 +160,30 @@ def _baseline(raw, folder):
     return _log(table, folder, load_baseline(_written(folder, "baseline.json", raw)))
 
 
+def _preflight(raw, folder):
+    answer = read_answer(decode(raw))
+    hosts = [read_host(name, answer, read_npus(answer), {}) for name in ("a0", "a1")]
+    return judge(Job(Config().fabric, program="train"), hosts)
+
+
+def _host_answer():
+    topics = {
+        "environment": "NCCL_IB_HCA=mlx5_0:1\nNCCL_IB_TC=106\nUCX_TLS=rc,sm\nHCCL_RDMA_TC=132\nHCCL_IF_IP=192.0.2.1",
+        "sysfs": SYSTEM,
+        "memlock": "64",
+        "shm": "tmpfs 65536 0 65536 0% /dev/shm",
+        "addresses": "2: eth0    inet 192.0.2.1/24 scope global eth0",
+        "qos eth0": (FIXTURES / "preflight/mlnx_qos-lossless.txt").read_text(),
+        "program": "found",
+        "libraries": "libnccl.so.2 => not found",
+        "hccn_tool": "/usr/bin/hccn_tool",
+        ascend.CHIPS.name: "0\n" + (FIXTURES / "ascend/npu-smi-map/a2.txt").read_text(),
+        f"npu0 {ascend.LINK.name}": "0\n" + (FIXTURES / "ascend/link/up.txt").read_text(),
+    }
+    lines = (f"@rocewatch {topic}\t{line}\n" for topic, text in topics.items() for line in text.splitlines())
+    return "".join(lines).encode()
+
+
 def _manifest(raw, folder):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
@@ -193,6 +237,9 @@ def all_parsers():
         "hostfile": Parser(
             lambda raw, at: read_hostfile(_written(at, "hosts", raw)), [b"a0 slots = 8 # x\nme@a1:8\nfe80::1%eth0\n"]
         ),
+        "preflight": Parser(_preflight, [_host_answer()]),
+        "ping": Parser(lambda raw, at: read_ping(Ran(1, decode(raw), "")), [b"3 packets transmitted, 2 received\n"]),
+        "target list": Parser(lambda raw, at: _switches_in(raw, "here"), [b'[{"labels": {"__param_target": "a"}}]']),
         "job mapping": Parser(_job_mapping, [b"1234\ntrain-7b\n"]),
         "baseline": Parser(_baseline, [BASELINE]),
         "archive": Parser(lambda raw, at: unpack(raw), _files("captures", "*.zip")),

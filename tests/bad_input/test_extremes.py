@@ -1,6 +1,7 @@
 """Input past a limit, and input that once broke a parser."""
 
 import os
+import re
 
 import pytest
 
@@ -19,6 +20,8 @@ REFUSED = [
     ("configuration", DEEP, "more than 20"),
     ("configuration", b"a: " + b"[" * 30, "more than 20"),
     ("configuration", b"&a [*a]", "more than 20"),
+    ("configuration", b"- a\n" * 200_010 + b"]", "more than 200,000 keys and values"),
+    ("target list", b'[{"labels": {"__param_target": "\\ud800"}}]', "not a switch exporter's list"),
     ("inventory", DEEP, "nested too deep"),
     ("snapshot", PAGE.replace(b"5000", HUGE), "a.prom:4: not a Prometheus sample"),
     ("prometheus answer", ANSWER.replace(b"100", HUGE), "not an answer"),
@@ -54,6 +57,19 @@ def test_a_file_past_its_limit_is_refused(read, mebibytes, tmp_path):
     os.truncate(path, mebibytes * 2**20 + 1)
     with pytest.raises(RocewatchError, match=f"large.prom: .* {mebibytes} MiB"):
         read(path)
+
+
+@pytest.mark.parametrize("digits", [400, 5000])
+def test_no_number_on_a_host_is_too_long_for_preflight(digits):
+    read, (sample,) = all_parsers()["preflight"]
+    for number in re.finditer(rb"\d+", sample):
+        assert read(sample[: number.start()] + b"9" * digits + sample[number.end() :], None)
+
+
+def test_infinite_values_from_prometheus_are_absent():
+    read = all_parsers()["prometheus answer"].read
+    for spelling in (b"+Inf", b"-Inf", b"NaN"):
+        assert [each.samples for each in read(ANSWER.replace(b"NaN", spelling), None)] == [[(100, 1)], [(100, 2)]]
 
 
 def test_a_time_too_small_to_divide_by_is_no_measurement(tmp_path):

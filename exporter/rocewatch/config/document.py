@@ -19,6 +19,8 @@ from rocewatch.text import decode, printable
 
 MAX_BYTES = 16 * 2**20
 MAX_NODES = 1_000_000
+# Keys count too. PyYAML reads about 50,000 a second.
+MAX_WRITTEN_NODES = 200_000
 MAX_DEPTH = 20
 MAX_ERRORS = 20
 _MERGE = "tag:yaml.org,2002:merge"
@@ -61,7 +63,19 @@ def _hint(text: str) -> str:
     return f"; line {line} has a no-break or full-width space where a plain one belongs" if found else ""
 
 
+class _TooManyValues(Exception):
+    pass
+
+
 class _Loader(yaml.SafeLoader):
+    _nodes = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        self._nodes += 1
+        if self._nodes > MAX_WRITTEN_NODES:
+            raise _TooManyValues
+        return super().compose_node(parent, index)
+
     def fetch_more_tokens(self) -> None:
         """PyYAML looks at every open bracket for each token."""
         if self.flow_level > MAX_DEPTH + 1:
@@ -86,6 +100,10 @@ class Document:
             raise ConfigError(f"{path}: not valid YAML: it holds control characters") from None
         except (ValueError, OverflowError):
             raise ConfigError(f"{path}: not valid YAML: an escape or a %YAML version is out of range") from None
+        except _TooManyValues:
+            raise ConfigError(
+                f"{path}: more than {MAX_WRITTEN_NODES:,} keys and values; keep so long a list of switches in CSV"
+            ) from None
         except RecursionError:
             raise ConfigError(f"{path}: nested more than {MAX_DEPTH} deep") from None
         self._nodes = 0

@@ -89,6 +89,14 @@ def _session(client: ClientConfig) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(headers=headers, connector=aiohttp.TCPConnector(ssl=tls))
 
 
+def _switches_in(listed: bytes, place: str) -> list[str]:
+    try:
+        # Half of a surrogate pair is valid JSON, and cannot go into a URL.
+        return [group["labels"]["__param_target"].encode().decode() for group in json.loads(listed)]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise RocewatchError(f"{place}: not a switch exporter's list") from None
+
+
 class _Sampler:
     def __init__(self, session: aiohttp.ClientSession, pages: Pages) -> None:
         self._session = session
@@ -107,10 +115,7 @@ class _Sampler:
             listed = await self._get(f"{base.geturl()}/targets")
         except Unreachable as error:
             return [_Target(own, name, error=error)]
-        try:
-            switches = [str(group["labels"]["__param_target"]) for group in json.loads(listed)]
-        except (ValueError, LookupError, TypeError, RecursionError):
-            raise RocewatchError(f"{shown(base.geturl())}/targets: not a switch exporter's list") from None
+        switches = _switches_in(listed, f"{shown(base.geturl())}/targets")
         return [_Target(f"{base.geturl()}/metrics?{urlencode({'target': each})}", each) for each in switches]
 
     async def sample(self, targets: Sequence[_Target], at: float, keep_unchanged: bool = False) -> None:

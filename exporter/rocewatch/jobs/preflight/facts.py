@@ -52,7 +52,7 @@ def read_host(name: str, answer: Answer, npus: Npus, launcher_environment: Mappi
     system = sysfs.parse(answer.get("sysfs", []))
     # Of NCCL's files, the user's is read first and wins.
     settings = [*reversed(answer.get("nccl.conf", [])), *answer.get("environment", [])]
-    shm = re.search(r" (\d+) +\d+ +(\d+) +\S+ +/", text("shm"))
+    shm = re.search(r" (\d{1,20}) +\d+ +(\d{1,20}) +\S+ +/", text("shm"))
     return Host(
         name,
         environment={key: value for key, _, value in (line.partition("=") for line in settings)}

@@ -57,7 +57,7 @@ def program(host: Host, name: str) -> Iterator[Result]:
 def _libraries(lines: list[str], name: str) -> Result:
     """Read `ldd`."""
     text = "\n".join(lines)
-    missing = re.findall(r"(\S+) => not found", text) + re.findall(r"version [`'](\S+)' not found", text)
+    missing = re.findall(r"(?<!\S)(\S+) => not found", text) + re.findall(r"version [`'](\S+)' not found", text)
     missing += re.findall(r"Error loading shared library (\S+):", text)
     if missing:
         fix = "Install them, or extend the search path. " + _PASS_ON.format("LD_LIBRARY_PATH")

@@ -1,5 +1,6 @@
 """Are a host's ports up and addressed, and may a job take the memory that RDMA needs?"""
 
+import re
 from collections.abc import Iterator
 
 from rocewatch.jobs.preflight import variables
@@ -91,7 +92,7 @@ def memlock(host: Host) -> Iterator[Result]:
     check, limit = "memlock", host.memlock or ""
     if limit == "unlimited":
         yield ok(check, "locked memory is unlimited")
-    elif not limit.isdecimal():
+    elif not re.fullmatch("[0-9]{1,20}", limit):
         yield unseen(check, "the limit on locked memory cannot be read")
     elif int(limit) >= LEAST_MEMLOCK_KIB:
         yield ok(check, f"locked memory is limited to {size(int(limit))}")

@@ -134,6 +134,6 @@ def _whole(survey: Survey, lines: list[str]) -> str:
 
 def read_answer(text: str) -> Answer:
     answer: Answer = {}
-    for topic, line in re.findall(rf"{_MARK} ([^\t\n]+)\t(.*)", text):
+    for topic, line in re.findall(rf"{_MARK} ([^\t\n]{{1,200}})\t(.*)", text):
         answer.setdefault(topic, []).append(line.rstrip("\r"))
     return answer

@@ -25,6 +25,7 @@ done
 NETDEVS_SCRIPT = "cat sys/class/infiniband/*/ports/*/gid_attrs/ndevs/* 2>/dev/null | sort -u"
 
 _CAP_IPC_LOCK = 1 << 14
+_MEMORY = re.compile(r"(?<!\S)(\S+): +(\d{1,20}) kB")
 
 
 @dataclass(frozen=True)
@@ -73,24 +74,25 @@ class System:
 
 
 def parse(lines: Iterable[str]) -> System:
-    files: dict[str, str] = {}
+    texts: dict[str, list[str]] = {}
     for line in lines:
         path, _, text = line.partition(":")
-        files[path] = f"{files[path]}\n{text}" if path in files else text
+        texts.setdefault(path, []).append(text)
+    files = {path: "\n".join(own) for path, own in texts.items()}
     system = System(ports=_ports(files), may_lock_any_amount=_holds_ipc_lock(files))
     cores = set()
     for path, text in files.items():
         if found := re.fullmatch(r"sys/class/net/([^/]+)/\w+", path):
             system.interfaces[found[1]] = _interface(files, f"sys/class/net/{found[1]}")
-        elif found := re.fullmatch(r"sys/devices/system/node/node(\d+)/meminfo", path):
-            system.numa_memory[int(found[1])] = {key: int(kib) for key, kib in re.findall(r"(\S+): +(\d+) kB", text)}
+        elif found := re.fullmatch(r"sys/devices/system/node/node(\d{1,9})/meminfo", path):
+            system.numa_memory[int(found[1])] = {key: int(kib) for key, kib in _MEMORY.findall(text)}
         elif found := re.fullmatch(r"sys/module/(\w+)/version", path):
             system.drivers[found[1]] = text
         elif path.endswith("/thread_siblings_list"):
             cores.add(text)
     system.cores = len(cores) or None
     system.routed = {"lo", *files.get("proc/net/route", "").split(), *files.get("proc/net/if_inet6", "").split()[5::6]}
-    if found := re.match(r"Max locked memory\s+(\d+|unlimited)", files.get("proc/self/limits", "")):
+    if found := re.match(r"Max locked memory\s+(\d{1,20}\b|unlimited)", files.get("proc/self/limits", "")):
         system.memlock = str(int(found[1]) // 1024) if found[1].isdigit() else found[1]
     return system
 
@@ -110,13 +112,13 @@ def _holds_ipc_lock(files: dict[str, str]) -> bool:
 def _ports(files: dict[str, str]) -> list[RdmaPort]:
     by_port: dict[tuple[str, int], dict[str, str]] = {}
     for path, text in files.items():
-        if found := re.fullmatch(r"sys/class/infiniband/([^/]+)/ports/(\d+)/(.+)", path):
+        if found := re.fullmatch(r"sys/class/infiniband/([^/]+)/ports/(\d{1,9})/(.+)", path):
             by_port.setdefault((found[1], int(found[2])), {})[found[3]] = text
     ports = []
     for (device, number), own in sorted(by_port.items(), key=lambda item: (len(item[0][0]), item[0])):
         folder = f"sys/class/infiniband/{device}"
         node = files.get(f"{folder}/device/numa_node", "")
-        forced = re.search(r"Global tclass=(\d+)", files.get(f"{folder}/tc/{number}/traffic_class", ""))
+        forced = re.search(r"Global tclass=(\d{1,3})\b", files.get(f"{folder}/tc/{number}/traffic_class", ""))
         ports.append(
             RdmaPort(
                 device,
@@ -125,7 +127,7 @@ def _ports(files: dict[str, str]) -> list[RdmaPort]:
                 physical_state=own.get("phys_state", "").rpartition(" ")[2] or None,
                 roce=is_roce(own.get("link_layer"), files.get(f"{folder}/node_type", "")),
                 gids=gid_table(own),
-                numa_node=int(node) if node.isdecimal() else None,
+                numa_node=int(node) if re.fullmatch("[0-9]{1,9}", node) else None,
                 firmware=files.get(f"{folder}/fw_ver"),
                 forced_traffic_class=int(forced[1]) if forced else None,
             )
