@@ -70,7 +70,7 @@ class _TooManyValues(Exception):
 class _Loader(yaml.SafeLoader):
     _nodes = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         self._nodes += 1
         if self._nodes > MAX_WRITTEN_NODES:
             raise _TooManyValues
