@@ -59,6 +59,8 @@ async def watch(children, session, count):
     began, cpu = time.monotonic(), cpu_seconds(pid)
     await exporter.wait_until_ready()
     found.starting = (cpu_seconds(pid) - cpu) / (time.monotonic() - began)
+    # No second poll comes within half an interval of the first, which would flatter a fleet that starts quickly.
+    await asyncio.sleep(INTERVAL / 2)
     began, cpu, starved = time.monotonic(), cpu_seconds(pid), starved_seconds(pid)
     found.scrapes = await scrape_for(HEALTHY_SECONDS, session, exporter, queries)
     hung_at = time.monotonic()
