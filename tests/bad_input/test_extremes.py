@@ -7,10 +7,11 @@ import pytest
 
 from rocewatch.config.root import Config, load_config
 from rocewatch.errors import RocewatchError
-from rocewatch.jobs.benchmarks import load_baseline
+from rocewatch.jobs.benchmarks import load_baseline, read_json
 from rocewatch.jobs.hostfile import read_hostfile
 from rocewatch.sources.snapshots import read_snapshots
 from tests.bad_input.parsers import ANSWER, BASELINE, PAGE, all_parsers
+from tests.support import FIXTURES
 
 HUGE = b"9" * 400
 DEEP = b"[" * 100_000
@@ -64,6 +65,11 @@ def test_no_number_on_a_host_is_too_long_for_preflight(digits):
     read, (sample,) = all_parsers()["preflight"]
     for number in re.finditer(rb"\d+", sample):
         assert read(sample[: number.start()] + b"9" * digits + sample[number.end() :], None)
+
+
+def test_json_results_have_the_same_limit_as_tables():
+    sample = FIXTURES / "jobs/nccl-tests/json-v3.txt"
+    assert len(read_json(sample.read_text() * 150)) == 100
 
 
 def test_infinite_values_from_prometheus_are_absent():

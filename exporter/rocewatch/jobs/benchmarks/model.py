@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from rocewatch.text import printable
 
 MOST_POINTS = 1000
+MOST_TABLES = 100
 _SAME_FACTOR = 0.03
 # Below this, two printed decimals do not give the ratio of bus to algorithm bandwidth.
 _PRECISE_GBS = 1.0
@@ -176,3 +177,12 @@ def whole(cell: str) -> int | None:
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def keep(tables: list[Benchmark], table: Benchmark) -> None:
+    """A header with no rows is no result. Of very many tables, the first are kept, and a corrupt one."""
+    if len(tables) < MOST_TABLES:
+        if table.rows or table.corrupt:
+            tables.append(table)
+    elif table.corrupt and not tables[-1].corrupt:
+        tables[-1] = table

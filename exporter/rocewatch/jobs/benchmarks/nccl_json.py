@@ -5,35 +5,34 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rocewatch.jobs.benchmarks.model import Benchmark, Point, figure
+from rocewatch.jobs.benchmarks.model import Benchmark, Point, figure, keep
 from rocewatch.jobs.benchmarks.nccl_tests import TOOL, merged
 from rocewatch.text import printable
 
 _PROGRAM = re.compile(r"(\w{1,60})_perf(?:_mpi)?$")
+_CONTENT = re.compile("[^\ufeff \t\r\n]")
 
 
 def read_json(text: str) -> list[Benchmark]:
     """Empty if the text is anything else, or was cut short."""
-    found = []
+    found: list[Benchmark] = []
     for document in _documents(text):
         try:
             table = _table(document)
         except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
             continue
-        if table.rows or table.corrupt:
-            found.append(table)
+        keep(found, table)
     return found
 
 
 def _documents(text: str) -> Iterator[Any]:
-    decoder = json.JSONDecoder(strict=False)
-    while text := text.lstrip("\ufeff \t\r\n"):
+    decoder, end = json.JSONDecoder(strict=False), 0
+    while start := _CONTENT.search(text, end):
         try:
-            document, end = decoder.raw_decode(text)
+            document, end = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError):
             return
         yield document
-        text = text[end:]
 
 
 def _table(document: Any) -> Benchmark:

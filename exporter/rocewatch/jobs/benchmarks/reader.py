@@ -3,7 +3,7 @@
 import re
 
 from rocewatch.jobs.benchmarks.hccl_test import HcclTest
-from rocewatch.jobs.benchmarks.model import Benchmark
+from rocewatch.jobs.benchmarks.model import Benchmark, keep
 from rocewatch.jobs.benchmarks.nccl_tests import NcclTests
 from rocewatch.jobs.benchmarks.osu import Osu
 from rocewatch.jobs.benchmarks.perftest import Perftest
@@ -13,7 +13,6 @@ _LAYOUTS = (NcclTests, HcclTest, Osu, Perftest)
 TRIGGERS = tuple(trigger.encode() for layout in _LAYOUTS for trigger in layout.triggers)
 _TRIGGER = re.compile("|".join(re.escape(trigger.decode()) for trigger in TRIGGERS))
 
-MOST_TABLES = 100
 _LONGEST_LINE = 1000
 # NCCL connects on first use, so a large job logs very many lines between a header and its first row.
 _PATIENCE = 200_000
@@ -47,7 +46,6 @@ class BenchmarkReader:
                 self._patience -= 1 if "NCCL " in line else _FOREIGN_LINE
 
     def finish(self) -> list[Benchmark]:
-        """A header with no rows is no result. Of very many tables, the first are kept, and a corrupt one."""
         self._close()
         return self._tables
 
@@ -56,11 +54,6 @@ class BenchmarkReader:
         self._current, self._patience = (layout, table), _PATIENCE
 
     def _close(self) -> None:
-        if not self._current:
-            return
-        (_, table), self._current = self._current, None
-        if len(self._tables) < MOST_TABLES:
-            if table.rows or table.corrupt:
-                self._tables.append(table)
-        elif table.corrupt and not self._tables[-1].corrupt:
-            self._tables[-1] = table
+        if self._current:
+            keep(self._tables, self._current[1])
+            self._current = None
