@@ -120,7 +120,7 @@ groups:
     labels:
       severity: page
     annotations:
-      summary: PFC storm from {{ $labels.origin_device }} {{ $labels.origin_port }}
+      summary: PFC storm from {{ $labels.origin_device }}{{ if ne $labels.origin_port $labels.origin_device }} {{ $labels.origin_port }}{{ end }}
       description: |-
         {{ $own := "" }}{{ range $name, $text := $labels }}{{ if not (match "^(__name__|alertname|alertgroup|severity)$" $name) }}{{ $own = printf "%s%s=%q," $own $name $text }}{{ end }}{{ end }}{{ range printf `topk(8, roce_internal:alert:condition{alert="RocePfcStorm", %[1]s})` $own | query }}{{ .Labels.device }} {{ .Labels.port }} priority {{ .Labels.priority }} {{ if eq .Labels.view "duration" }}pauses its peer {{ humanizePercentage .Value }} of the time{{ end }}{{ if eq .Labels.view "frames" }}sends enough pauses to stop its link, and takes next to no data{{ end }}{{ if eq .Labels.view "watchdog" }}counted {{ humanize .Value }} more storm watchdog errors{{ end }}{{ if eq .Labels.view "switch" }}gets enough pauses to stop it {{ humanizePercentage .Value }} of the time, and sends next to no data{{ end }}.
         {{ else }}Not seen at the moment: the storm has just ended, or its device is silent.

@@ -147,7 +147,9 @@ def alerts(site: Site) -> Iterator[Alert]:
         NAME,
         "page",
         _condition(site),
-        "PFC storm from {{ $labels.origin_device }} {{ $labels.origin_port }}",
+        # A NIC that only its switch sees has its MAC for both names.
+        "PFC storm from {{ $labels.origin_device }}"
+        "{{ if ne $labels.origin_port $labels.origin_device }} {{ $labels.origin_port }}{{ end }}",
         _description(),
         wait=site.timing.storm_for,
         evidence=_evidence(site),
