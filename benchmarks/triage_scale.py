@@ -1,9 +1,12 @@
 """Triage's CPU time as the fabric grows.
 
-A small fabric triaged over and over stays in the processor's cache ("cached"), and a large one cannot. So each size is
-also timed on as many copies, in turn, as make up the large one.
+The smallest fabric fits in the processor's cache and the others do not, so the count of function calls stands beside
+each time. The largest takes over 2 GB.
 """
 
+import cProfile
+import itertools
+import pstats
 import time
 
 from rocewatch.config.thresholds import Thresholds
@@ -11,10 +14,10 @@ from rocewatch.triage.engine import triage
 from tests.triage.cases import picture_of
 from tests.triage.large import large_series
 
-SIZES = (416, 4096)
+SIZES = (416, 4096, 40960)
 
 
-def cpu_seconds(work, repeats=5):
+def cpu_seconds(work, repeats):
     best = float("inf")
     for _ in range(repeats):
         began = time.process_time()
@@ -25,25 +28,22 @@ def cpu_seconds(work, repeats=5):
 
 def measure(npus, storm):
     series = large_series(npus, storm)
-    copies = [picture_of(series) for _ in range(round(max(SIZES) / npus))]
-    return (
-        len(copies[0].ports()),
-        cpu_seconds(lambda: picture_of(series), 2),
-        cpu_seconds(lambda: [triage(each, Thresholds()) for each in copies]) / len(copies),
-        cpu_seconds(lambda: triage(copies[0], Thresholds())),
-    )
+    loading = cpu_seconds(lambda: picture_of(series), 2)
+    picture = picture_of(series)
+    triaging = cpu_seconds(lambda: triage(picture, Thresholds()), 5)
+    profile = cProfile.Profile()
+    profile.runcall(triage, picture, Thresholds())
+    return len(picture.ports()), loading, triaging, pstats.Stats(profile).total_calls
 
 
 def main():
-    print(f"{'fabric':<22}{'ports':>8}{'loading':>10}{'triage':>10}{'cached':>10}")
+    print(f"{'fabric':<22}{'ports':>12}{'loading':>12}{'triage':>12}{'its calls':>12}")
     for name, storm in (("scattered incasts", False), ("a storm stops it all", True)):
-        small, large = (measure(npus, storm) for npus in SIZES)
-        for ports, loading, triaging, cached in (small, large):
-            print(f"{name:<22}{ports:>8,}{loading:>9.2f}s{triaging:>9.3f}s{cached:>9.3f}s")
-        print(
-            f"{'  growth':<22}"
-            + "".join(f"{b / a:>{width}.1f}x" for a, b, width in zip(small, large, (7, 9, 9, 9), strict=True))
-        )
+        rows = [measure(npus, storm) for npus in SIZES]
+        for ports, loading, triaging, calls in rows:
+            print(f"{name:<22}{ports:>12,}{loading:>11.2f}s{triaging:>11.3f}s{calls:>12,}")
+        for small, large in itertools.pairwise(rows):
+            print(f"{'  growth':<22}" + "".join(f"{b / a:>11.1f}x" for a, b in zip(small, large, strict=True)))
 
 
 if __name__ == "__main__":

@@ -60,4 +60,5 @@ def large_rows(npus, storm=False):
 
 
 def large_series(npus, storm=False):
-    return list(series_of(large_rows(npus, storm)))
+    """Each device's series come together, as on its page."""
+    return sorted(series_of(large_rows(npus, storm)), key=lambda each: (each.labels["device"], each.name))
