@@ -30,8 +30,7 @@ def conflicts(survey: Survey) -> Iterator[Fault]:
                     check(nic, "pauses", "Run it twice, and see which way the frames go."),
                     check(nic, "pause_time", "Run it twice, and see which timer grows."),
                     check(nic.peer, "pauses", "The switch's own count settles the direction."),
-                    fix="Trust the frames, as triage does. Alerts and dashboards read the timers and may blame the "
-                    "wrong end, so report this with the driver's version.",
+                    fix="Trust the frames, as triage and the alerts do, and report this with the driver's version.",
                 ),
                 priority,
             )
