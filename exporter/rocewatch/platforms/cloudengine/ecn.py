@@ -1,13 +1,13 @@
 """ECN marks and thresholds."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import chain
 
 from rocewatch.metrics import switch
 from rocewatch.metrics.model import Reading
 from rocewatch.platforms.cells import header, percentage, readings
-from rocewatch.platforms.cloudengine.tables import KB, REMEMBERED_ROWS, Row, rows
+from rocewatch.platforms.cloudengine.memo import while_in_use
+from rocewatch.platforms.cloudengine.tables import KB, Row, rows
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _BY_PORT = header("Interface ECN-marked packets")
@@ -44,7 +44,7 @@ def parse_thresholds(output: Output) -> Iterator[Reading]:
     return chain.from_iterable(map(_thresholds, rows(output, *_THRESHOLDS)))
 
 
-@lru_cache(maxsize=REMEMBERED_ROWS)
+@while_in_use
 def _thresholds(row: Row) -> list[Reading]:
     cells = row.text.replace("*", " ").replace("[", " ").replace("]", " ").split()
     if len(cells) != 5:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import chain
 
 from rocewatch.metrics import link, switch
 from rocewatch.metrics.model import Metric, Reading
 from rocewatch.platforms.cells import header, number, readings, text_cell
-from rocewatch.platforms.cloudengine.tables import KB, REMEMBERED_ROWS, Row, rows, second_line
+from rocewatch.platforms.cloudengine.memo import while_in_use
+from rocewatch.platforms.cloudengine.tables import KB, Row, rows, second_line
 from rocewatch.platforms.cloudengine.terminal import Output
 
 _FRAMES = header(
@@ -76,7 +76,7 @@ def parse_trigger_status(output: Output) -> Iterator[Reading]:
     return chain.from_iterable(map(_trigger_status, rows(output, _TRIGGER)))
 
 
-@lru_cache(maxsize=REMEMBERED_ROWS)
+@while_in_use
 def _trigger_status(row: Row) -> list[Reading]:
     queue, mode, threshold, status = row.exactly(4)
     labels = row.queue(queue)

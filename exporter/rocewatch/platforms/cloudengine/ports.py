@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from sys import intern
 
 from rocewatch.errors import UnknownLayout
 from rocewatch.metrics import link, switch
 from rocewatch.metrics.model import Metric, Reading
 from rocewatch.platforms.cells import BYTES_PER_MEGABIT, header, mac, readings
+from rocewatch.platforms.cloudengine.memo import while_in_use
 from rocewatch.platforms.cloudengine.names import INTERFACE, is_physical
-from rocewatch.platforms.cloudengine.tables import REMEMBERED_ROWS, rows
+from rocewatch.platforms.cloudengine.tables import rows
 from rocewatch.platforms.cloudengine.terminal import Output
 
 # Each pattern begins with fixed text, which is found many times faster than `^`, `\b` or a choice.
@@ -79,7 +79,7 @@ def _blocks(output: Output, title: re.Pattern[str]) -> Iterator[tuple[str, str, 
             yield intern(port), rest, block
 
 
-@lru_cache(maxsize=REMEMBERED_ROWS)
+@while_in_use
 def _state(port: str, state: str) -> list[Reading]:
     if not state.startswith("up") and "down" not in state:
         raise UnknownLayout(f"{port} has the unknown state '{state}'")

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from rocewatch.errors import CommandError, UnknownLayout
 from rocewatch.platforms.cells import QUEUES, header
+from rocewatch.platforms.cloudengine.memo import while_in_use
 from rocewatch.platforms.cloudengine.names import INTERFACE
 from rocewatch.platforms.cloudengine.terminal import Output
 
 KB = 1024
-# Most rows are of idle queues, and the same on every poll of every switch. So what they say is worked out once.
-REMEMBERED_ROWS = 8192
 _MAX_CELLS = 32
 _NAMED_ROW = re.compile(rf"({INTERFACE})(?:\(\w{{1,8}}\))?\s+(.*)", re.ASCII)
 _UNNAMED_ROW = re.compile(r"\*? ?\d|-|N/A")
@@ -71,7 +70,7 @@ def rows(output: Output, *headers: str) -> Iterator[Row]:
         _known(heading or output.lines[0], headers)
 
 
-@lru_cache(maxsize=REMEMBERED_ROWS)
+@while_in_use
 def _row(line: str, current: str, port: str) -> Row | str | None:
     """A row, or the port of a title, or None for any other line."""
     if _UNNAMED_ROW.match(line) and not (found := _NAMED_ROW.match(line) if "GE" in line[:12] else None):
