@@ -70,7 +70,7 @@ class FakeSwitchServer:
 
     async def start(self, **options: Any) -> None:
         """Listen on a free port, or after a stop on the same one. `options` go to asyncssh."""
-        defaults = {
+        defaults: dict[str, Any] = {
             "server_factory": lambda: Login(self),
             "server_host_keys": [self.host_key],
             "process_factory": self._serve,
