@@ -40,7 +40,7 @@ def moment(text: str) -> float:
     return parse_moment(text, time.time())
 
 
-def exporter_url(text: str) -> str:
+def _exporter_url(text: str) -> str:
     from rocewatch.config.prometheus import http_url
 
     return http_url(text)
@@ -63,6 +63,14 @@ def _label(text: str) -> tuple[str, str]:
 
 prometheus_option = click.option(
     "--prometheus", "url", metavar="URL", callback=checked(_url), help="Prometheus; the default is prometheus.url."
+)
+exporter_option = click.option(
+    "--exporter",
+    "exporters",
+    metavar="URL",
+    multiple=True,
+    callback=checked(_exporter_url),
+    help="An exporter; repeat it.",
 )
 selector_option = click.option(
     "--selector",

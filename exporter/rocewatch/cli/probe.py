@@ -12,7 +12,7 @@ import click
 from rocewatch.cli._common import EXITS, config_option, json_option, write_html
 from rocewatch.cli._sources import (
     checked,
-    exporter_url,
+    exporter_option,
     overridden,
     prometheus_option,
     seconds,
@@ -69,14 +69,7 @@ def _ratio(text: str) -> float:
 @click.option("--ping", "npus", metavar="NPUS", callback=checked(_npus), help="Ping between these NPUs, such as 0-7.")
 @prometheus_option
 @selector_option
-@click.option(
-    "--exporter",
-    "exporters",
-    metavar="URL",
-    multiple=True,
-    callback=checked(exporter_url),
-    help="An exporter; repeat it.",
-)
+@exporter_option
 @click.option("--textfile", type=_FILE, help="Also write metrics for node_exporter, to a file that ends in .prom.")
 @click.option("--html", type=_FILE, help="Also write the result as a page.")
 @click.option("--dry-run", is_flag=True, help="Print the first commands, and run nothing.")

@@ -10,7 +10,7 @@ import click
 from rocewatch.cli._common import EXITS, config_option, json_option, wants_colour, write_html
 from rocewatch.cli._sources import (
     checked,
-    exporter_url,
+    exporter_option,
     moment,
     overridden,
     prometheus_option,
@@ -28,14 +28,7 @@ if TYPE_CHECKING:
 @prometheus_option
 @click.option("--at", metavar="TIME", callback=checked(moment), help="A past time: Unix seconds, RFC 3339 or -10m.")
 @selector_option
-@click.option(
-    "--exporter",
-    "exporters",
-    metavar="URL",
-    multiple=True,
-    callback=checked(exporter_url),
-    help="An exporter; repeat it.",
-)
+@exporter_option
 @click.option("--snapshots", metavar="DIR", type=click.Path(path_type=Path), help="Folders of exporters' text.")
 @click.option(
     "--window",
