@@ -8,18 +8,17 @@ from dashboards.board import Board, choice_or_all
 from dashboards.panels import BITS, BYTES, ON_OFF, PACKETS, SHARE, Column, Panel, figures, graph, with_step_time
 from dashboards.queries import FABRIC, PAUSED, PORT, QUEUE, TOP, Scope, rate
 from dashboards.settings import nic_classes
+from rocewatch.rules.rates import LONGEST_PAUSE_BYTES
 
 _CHOSEN = Scope('device=~"$device", port=~"$port"')
 _NO_METRIC = "your_step_time_seconds"
-# 65535 quanta of 512 bit times.
-_LONGEST_PAUSE_BYTES = 65535 * 64
 
 
 def _how_long() -> list[Panel]:
     mean = f"max by ({QUEUE}) (avg_over_time({_CHOSEN(PAUSED)}[$__range]))"
     frames, switches = rate("pfc_received_frames"), 'role="switch"'
     bound = (
-        f"clamp_max({_CHOSEN.by(QUEUE, frames, switches)} * {_LONGEST_PAUSE_BYTES} / on ({PORT}) group_left () "
+        f"clamp_max({_CHOSEN.by(QUEUE, frames, switches)} * {LONGEST_PAUSE_BYTES} / on ({PORT}) group_left () "
         f"({_CHOSEN.by(PORT, 'roce_port_speed_bytes', switches)} > 0), 1)"
     )
     return [
