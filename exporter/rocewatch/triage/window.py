@@ -45,7 +45,8 @@ class Rate(float):
         return list(zip(self._flat[::2], self._flat[1::2], strict=True))
 
     def at(self, time: float) -> float | None:
-        return next((rate for end, rate in self.steps if end >= time), None)
+        flat = self._flat
+        return next((flat[end + 1] for end in range(0, len(flat), 2) if flat[end] >= time), None)
 
 
 def resets(samples: Sequence[Sample]) -> list[float]:
